@@ -34,6 +34,9 @@ _LARGE_CELL = 20
 #: Columns are widened into spare room until they reach this width.
 _ROOMY_CELL = 46
 _MAX_CELL = 78
+#: Columns are widened by at most this factor, or by the second one in a figure that has a ``wide`` block.
+_MAX_STRETCH = 1.5
+_MAX_WIDE_STRETCH = 2.2
 #: The top margin holds the titles and the columns' names.
 _TOP_MARGIN = 52
 _BOTTOM_MARGIN = 6
@@ -67,7 +70,7 @@ class Block:
     sums
         The row sums and, optionally, the column sums, which are written in its margins.
     clicks
-        What a click selects: a ``cell`` of Â, an ``entry`` of ÂH, or nothing.
+        What a click selects: a ``cell`` of Â, an ``entry`` of a matrix of features, or nothing.
     marked
         A row and a column to outline. With both, only their cell is outlined.
     colour_limit
@@ -79,6 +82,8 @@ class Block:
     edit
         If its cells can be edited: the description of the edited matrix that the browser sends back, and the
         index in that matrix of each row shown.
+    wide
+        Whether the cells of a square block may be wider than they are high, to give their numbers room.
     """
 
     title: str
@@ -94,6 +99,7 @@ class Block:
     cross: bool = False
     also: Mapping[str, str] = field(default_factory=dict)
     edit: tuple[PlotlyDict, Sequence[int]] | None = None
+    wide: bool = False
 
 
 @dataclass(frozen=True)
@@ -188,11 +194,12 @@ def _lay_out(blocks: Sequence[Block], names_width: int, width: float, max_height
     cell = min(usable_width / total_width, usable_height / total_height, _MAX_CELL)
 
     # Where the height sets the cells' size, columns that are not nodes take some of the width that is left.
-    stretchable = [number for number, block in enumerate(blocks) if not block.square]
+    stretchable = [number for number, block in enumerate(blocks) if block.wide or not block.square]
     if stretchable:
         spare = usable_width / cell - sum(block_widths) - sum(margin_widths)
         stretch_to_fill = 1 + spare / sum(block_widths[number] for number in stretchable)
-        stretch = max(1, min(1.5, _ROOMY_CELL / cell, stretch_to_fill))
+        max_stretch = _MAX_WIDE_STRETCH if any(block.wide for block in blocks) else _MAX_STRETCH
+        stretch = max(1, min(max_stretch, _ROOMY_CELL / cell, stretch_to_fill))
         for number in stretchable:
             block_widths[number] *= stretch
 

@@ -29,7 +29,7 @@ def sparsity_figure(graph: Graph, matrix: sp.csr_array, share: float, height: in
 
     builder = FigureBuilder(share, height, margin=(8, 8, 30, 8))
     panel = builder.add_panel(
-        title=_("Entries of {name}", name=name),
+        title=_("Non-zero entries of {name}", name=name),
         xaxis=_AXIS | {"showticklabels": False},
         yaxis=_AXIS | {"automargin": True, "autorange": "reversed"} | _class_ticks(graph),
         square=True,

@@ -10,7 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 from numpy.polynomial import Chebyshev, Polynomial
+from scipy.linalg import eigvals_banded
+from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import ArpackError, eigsh
 
 from gcn_core.graphs.graph import Array, Graph
@@ -26,6 +29,8 @@ _FREQUENCY_DECIMALS = 12
 _SAME_FREQUENCY = 1e-8
 #: A Chebyshev series is cut from an interpolant of this degree, whose first terms are close to the true ones.
 _INTERPOLATION_DEGREE = 400
+#: A matrix whose entries lie within this distance of its diagonal is solved faster as a band than whole.
+_MAX_BANDWIDTH = 40
 
 #: A frequency response maps frequencies to the factors by which their waves are multiplied.
 Response = Callable[[Array], Array]
@@ -40,10 +45,10 @@ class TargetFilter:
 
 
 TARGET_FILTERS = {
-    "heat": TargetFilter(N_("Spreading heat"), lambda frequency: np.exp(-2 * frequency)),
-    "low": TargetFilter(N_("Low frequencies only"), lambda frequency: (frequency < 0.6).astype(float)),
-    "band": TargetFilter(N_("Middle frequencies"), lambda frequency: np.exp(-4 * (frequency - 1) ** 2)),
-    "high": TargetFilter(N_("High frequencies"), lambda frequency: 1 - np.exp(-(frequency**2))),
+    "heat": TargetFilter(N_("Heat diffusion"), lambda frequency: np.exp(-2 * frequency)),
+    "low": TargetFilter(N_("Ideal low-pass"), lambda frequency: (frequency < 0.6).astype(float)),
+    "band": TargetFilter(N_("Band-pass"), lambda frequency: np.exp(-4 * (frequency - 1) ** 2)),
+    "high": TargetFilter(N_("High-pass"), lambda frequency: 1 - np.exp(-(frequency**2))),
 }
 
 
@@ -147,14 +152,37 @@ def highest_frequency(graph: Graph, self_loops: bool) -> float:
     (2.0, 1.0)
     """
     a_hat = build_operator(graph, "sym", self_loops=self_loops).matrix
-    if graph.n_nodes > MAX_DENSE_NODES:
-        start = np.random.default_rng(0).normal(size=graph.n_nodes)
-        # The sparse solver gives up if the highest frequencies lie close together, as on a long ring.
+    return round(1 - _lowest_eigenvalue(a_hat), _FREQUENCY_DECIMALS)
+
+
+def _lowest_eigenvalue(symmetric: sp.csr_array) -> float:
+    n = symmetric.shape[0]
+    if n > MAX_DENSE_NODES:
+        # On a long, thin graph such as a ring, the eigenvalues lie too close together for the sparse solver.
+        band = _as_narrow_band(symmetric)
+        if band is not None:
+            return float(eigvals_banded(band, lower=True, select="i", select_range=(0, 0))[0])
+        start = np.random.default_rng(0).normal(size=n)
         with suppress(ArpackError):
-            values, _ = eigsh(a_hat, k=1, which="SA", v0=start, ncv=40, maxiter=60)
-            return round(1 - float(values[0]), _FREQUENCY_DECIMALS)
-    values = np.linalg.eigvalsh(a_hat.toarray())
-    return round(1 - float(values[0]), _FREQUENCY_DECIMALS)
+            values, _ = eigsh(symmetric, k=1, which="SA", v0=start, ncv=40, maxiter=60)
+            return float(values[0])
+    return float(np.linalg.eigvalsh(symmetric.toarray())[0])
+
+
+def _as_narrow_band(symmetric: sp.csr_array) -> Array | None:
+    """Reorder the nodes to bring the entries near the diagonal, and return the lower diagonals as rows.
+
+    The result is None if that takes too many diagonals.
+    """
+    order = reverse_cuthill_mckee(symmetric, symmetric_mode=True)
+    entries = sp.tril(symmetric[order][:, order], format="coo")
+    diagonals = entries.row - entries.col
+    bandwidth = diagonals.max(initial=0)
+    if bandwidth > _MAX_BANDWIDTH:
+        return None
+    band = np.zeros((bandwidth + 1, len(order)))
+    band[diagonals, entries.col] = entries.data
+    return band
 
 
 def chebyshev_fit(target: Response, order: int) -> Chebyshev:

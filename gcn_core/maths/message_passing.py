@@ -246,17 +246,17 @@ def _gru_update(h: Array, aggregate: Array, w: Weights, activation: str) -> Arra
 MESSAGES = {
     "copy": StepChoice(N_("The neighbour's features"), "h_j", _copy_message),
     "linear": StepChoice(N_("A linear map"), "h_j M", _linear_message),
-    "mlp": StepChoice(N_("An MLP of both ends"), r"\mathrm{MLP}(h_i, h_j, w_{ij})", _mlp_message),
+    "mlp": StepChoice(N_("An MLP of both nodes"), r"\mathrm{MLP}(h_i, h_j, w_{ij})", _mlp_message),
 }
 AGGREGATORS = {
-    "operator": StepChoice(N_("The operator Â"), r"\sum_j \hat A_{ij}\, m_{ij}", _operator_coefficients),
+    "operator": StepChoice(N_("Sum weighted by Â"), r"\sum_j \hat A_{ij}\, m_{ij}", _operator_coefficients),
     "sum": StepChoice(N_("Sum"), r"\sum_j m_{ij}", _sum_coefficients),
     "mean": StepChoice(N_("Mean"), r"\tfrac{1}{|N(i)|} \sum_j m_{ij}", _mean_coefficients),
     "max": StepChoice(N_("Max"), r"\max_j\, m_{ij}", _max_coefficients),
     "attention": StepChoice(N_("Attention"), r"\sum_j \alpha_{ij}\, m_{ij}", _attention_coefficients),
 }
 UPDATES = {
-    "linear": StepChoice(N_("Linear, then σ"), r"\sigma(a_i W)", _linear_update),
+    "linear": StepChoice(N_("Linear layer, then σ"), r"\sigma(a_i W)", _linear_update),
     "gru": StepChoice(N_("GRU"), r"\mathrm{GRU}(a_i, h_i)", _gru_update),
 }
 

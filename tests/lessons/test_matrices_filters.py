@@ -6,15 +6,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.polynomial import Polynomial
 from numpy.testing import assert_allclose
-from scipy.linalg import expm
+from scipy.linalg import expm, svd
 from scipy.special import iv
 
 from gcn_core import Graph, load_graph
-from gcn_core.lessons.catalogue import Settings
+from gcn_core.figures import theme
+from gcn_core.learning.experiments.result import stored_result
+from gcn_core.lessons.catalogue import PAGES, Settings
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.matrices import filter_sentences, filters
-from gcn_core.lessons.matrices.findings import FilteredSignal, FittedFilter, HighestFrequency, SignalComponent
+from gcn_core.lessons.matrices.findings import (
+    FilteredSignal,
+    FittedFilter,
+    HighestFrequency,
+    SignalComponent,
+    SignalEnergy,
+)
 from gcn_core.maths.filters import TARGET_FILTERS, FourierBasis, chebyshev_fit, single_parameter_fit
-from tests.support.dense import a_hat, a_tilde, checks, number, reached, subject_of
+from tests.support.dense import a_hat, a_tilde, checks, number, reached
 from tests.support.graphs import AWKWARD, features, graphs
 from tests.support.views import view, words
 
@@ -50,9 +59,10 @@ def test_self_loops_pull_in_the_highest_frequency(name, plain, looped):
             (2 + 2 * np.cos(np.pi / 1001)) / 3,
         ),
         ([(0, i) for i in range(1, 1001)], 2, 1.5 - 1 / 1001),
+        ([(i, i + 1) for i in range(0, 1000, 2)], 2, 1),
         ([], 1, 0),
     ],
-    ids=["ring", "star", "no edges"],
+    ids=["ring", "star", "pairs", "no edges"],
 )
 def test_the_highest_frequency_of_a_large_graph_is_its_closed_form(edges, plain, looped):
     found = HighestFrequency.of(Graph.from_edges(edges, nodes=range(1001)))
@@ -82,6 +92,45 @@ def test_filtering_the_waves_is_multiplying_by_a_hat(graph, choice, layers):
     scaled = expected * np.where(degrees, degrees, 1) ** SYMMETRISING_POWERS[norm]
     rayleigh_quotient = 1 - scaled @ a_hat(graph, "sym", loops) @ scaled / (scaled @ scaled)
     assert found.frequency == pytest.approx(rayleigh_quotient, abs=1e-6)
+
+
+def symmetrised(graph, choice, signal):
+    """Return the signal in the coordinates in which the operator is the symmetric one."""
+    norm, loops = choice
+    degrees = a_tilde(graph, loops).sum(axis=1)
+    return signal * np.where(degrees, degrees, 1) ** SYMMETRISING_POWERS[norm]
+
+
+@given(UNDIRECTED, CHOICES)
+def test_layers_are_called_a_low_pass_filter_only_if_they_smooth_the_signal(graph, choice):
+    signal = features(graph, 1)[:, 0]
+    basis = FourierBasis.of(graph, *choice)
+    start, after = (FilteredSignal.of(basis, signal, signal, layers) for layers in (0, 2))
+    answer = filter_sentences.describe_smoothing(after, start)
+
+    s = a_hat(graph, "sym", choice[1])
+    x = symmetrised(graph, choice, signal)
+    y = s @ s @ x
+    assert ("remove this signal" in answer) == (abs(y).max() < 1e-9)
+    if "remove" not in answer:
+        first, last = (1 - each @ s @ each / (each @ each) for each in (x, y))
+        assert ("low-pass" in answer) == (last < first - 1e-6)
+        assert ("rises" in answer) == (last > first + 1e-6)
+        assert number(answer, "(?:from|still) #") == pytest.approx(first, rel=0.05, abs=1e-6)
+        assert number(answer, r"(?:\d to|still) #") == pytest.approx(last, rel=0.05, abs=1e-6)
+
+
+@checks(SignalEnergy)
+@given(UNDIRECTED, CHOICES)
+def test_the_share_of_low_frequencies_is_that_of_a_projection(graph, choice):
+    signal = features(graph, 1)[:, 0]
+    answer = filter_sentences.describe_energy(SignalEnergy.of(FourierBasis.of(graph, *choice), signal))
+    laplacian = np.eye(graph.n_nodes) - a_hat(graph, "sym", choice[1])
+    vectors, frequencies, _ = svd(laplacian)
+    x = symmetrised(graph, choice, signal)
+    share = np.sum((x @ vectors[:, frequencies < 0.5 - 1e-12]) ** 2) / (x @ x)
+    assert number(answer, "# of its energy") == pytest.approx(share, abs=0.006)
+    assert ("varies slowly" in answer) == (share > 0.5)
 
 
 @checks(SignalComponent)
@@ -152,7 +201,7 @@ def test_the_single_parameter_filter_is_said_to_explode_only_if_its_powers_do(ta
     found = FittedFilter.of(FourierBasis.of(graph, "sym", self_loops=False), fit, response, node=0)
     caption = filter_sentences.describe_fit(filters.FIT_STEPS.index("Single parameter"), found, n_nodes=6)
     assert ("explode" in caption) == (gain > 1)
-    assert number(caption, "(?:multiplied by|factor is) #") == pytest.approx(gain, rel=0.05)
+    assert number(caption, "factor is #") == pytest.approx(gain, rel=0.05)
 
 
 def test_waves_that_would_be_rounding_error_are_not_shown():
@@ -168,14 +217,84 @@ def test_the_last_step_is_a_hat():
     assert_allclose([row[-1] for row in table.rows], a_hat(graph, "sym", True)[0], atol=1e-9)
 
 
-def test_paint_goes_over_the_signal_and_comes_off_again():
-    once = Settings().with_changes(Settings().paint_change("2"))
-    context = subject_of(load_graph("four-node"), ("sym", True), signal="blank", paint=once.paint)
-    _clean, signal = filters.clean_and_noisy_signal(context)
-    assert signal.tolist() == [0, 1, 0, 0]
-    twice = once.with_changes(once.paint_change("2"))
-    assert twice.painted_values() == {"2": -1}
-    assert twice.paint_change("2") == {"paint": ""}
+@pytest.mark.parametrize("target", TARGET_FILTERS)
+def test_the_answer_gives_the_errors_of_the_fits_and_the_stored_accuracies(target):
+    answer = view("matrices", view="filters", lens="fit", target=target).answer
+    frequencies = 1 - np.linalg.eigvals(a_hat(load_graph("karate"), "row", loops=False)).real
+    response = TARGET_FILTERS[target].response
+    for order, pattern in ((3, "up to #"), (1, "degree 1 by #")):
+        error = abs(chebyshev_fit(response, order)(frequencies) - response(frequencies)).max()
+        assert number(answer, pattern) == pytest.approx(error, rel=0.05, abs=0.001)
+    stored = {
+        cell.row: np.mean(cell.test) for cell in stored_result("propagation").cells if cell.column == "Cora"
+    }
+    assert number(answer, "GCN scores #") == pytest.approx(stored[filters.FIT_STEPS[-1]], abs=0.0006)
+    assert number(answer, "degree 3 scores #") == pytest.approx(stored[filters.FIT_STEPS[1]], abs=0.0006)
+
+
+def signal_of(settings):
+    _clean, signal = filters.clean_and_noisy_signal(ViewContext.of(settings))
+    return signal
+
+
+def after_click(settings, node):
+    """Return the settings after the browser has reported a click on a node of the signal."""
+    spec = PAGES["matrices"].views["filters"]
+    traces = spec.build(ViewContext.of(settings)).charts[0].figure["data"]
+    [meta] = [trace["meta"] for trace in traces if "meta" in trace]
+    changes = meta["also"] | {meta["row"]: meta["rows"][node]}
+    return settings.with_changes(spec.on_click(settings, changes))
+
+
+@pytest.mark.parametrize("lens", ["signal", "waves"])
+@pytest.mark.parametrize("signal", ["halves", "spike", "feature", "blank"])
+def test_every_click_changes_the_node_until_the_paint_is_off_again(lens, signal):
+    for node in range(4):
+        settings = Settings(graph="worked", lens=lens, signal=signal)
+        for _click in range(3):
+            before = signal_of(settings)
+            settings = after_click(settings, node)
+            assert np.flatnonzero(signal_of(settings) != before).tolist() == [node]
+            if not settings.paint:
+                break
+        assert not settings.paint
+
+
+@pytest.mark.parametrize("value", [1, -1, 0, 0.5])
+def test_stored_paint_is_the_nodes_value_and_a_click_changes_that_too(value):
+    for node in range(4):
+        settings = Settings(graph="four-node", paint=f'{{"{node + 1}": {value}}}')
+        assert signal_of(settings)[node] == value
+        assert signal_of(after_click(settings, node))[node] != value
+
+
+def test_each_frame_has_its_own_scale_which_the_key_states():
+    [chart] = view("matrices", view="filters", signal="spike").charts
+    [table] = chart.tables
+    for column, frame in enumerate(chart.figure["frames"], start=1):
+        values = np.array([row[column] for row in table.rows])
+        nodes, key = frame["data"][:2]
+        assert_allclose(nodes["marker"]["color"], values / values.max(), atol=0.001)
+        assert number(key["text"][1], "#") == pytest.approx(values.max(), rel=0.05)
+
+
+@pytest.mark.parametrize("signal", ["halves", "spike", "feature"])
+def test_every_picture_of_cora_has_a_visible_area_of_strong_colour(signal):
+    waves = view("matrices", graph="cora", view="filters", lens="waves", signal=signal).charts[0].figure
+    layers = view("matrices", graph="cora", view="filters", signal=signal).charts[0].figure
+    markers = [trace["marker"] for trace in waves["data"] if trace.get("name") == "nodes"]
+    markers += [frame["data"][0]["marker"] for frame in layers["frames"]]
+    for marker in markers:
+        is_strong = abs(np.array(marker["color"])) > 0.5
+        assert (np.array(marker["size"])[is_strong] ** 2).sum() > 100
+
+
+def test_a_signal_has_the_sign_colours_of_the_matrices():
+    for graph, scale in (("karate", theme.BEHIND_TEXT.signed), ("cora", theme.DIVERGING)):
+        traces = view("matrices", graph=graph, view="filters").charts[0].figure["data"]
+        assert [trace["marker"]["colorscale"] for trace in traces if trace.get("name") == "nodes"] == [
+            scale
+        ] * 2
 
 
 @pytest.mark.parametrize("lens", ["signal", "waves", "fit", "powers"])
@@ -186,7 +305,7 @@ def test_every_lens_shows_any_graph_or_says_why_not(lens):
         for signal in ("halves", "feature", "blank"):
             built = view("matrices", graph, view="filters", lens=lens, signal=signal, loops=False)
             assert built.charts, name
-            assert ("symmetric A" in words(built)) == (graph.directed and lens != "powers"), name
+            assert ("symmetric adjacency" in words(built)) == (graph.directed and lens != "powers"), name
 
 
 def test_a_released_link_to_the_spectrum_shows_the_spectrum():

@@ -21,7 +21,7 @@ from gcn_core.text.translation import _, join_sentences
 
 #: Each step is a normalisation and whether it has self-loops. Only the last step adds them.
 DERIVATION_STEPS = [*((norm, False) for norm in NORMALISATIONS), ("sym", True)]
-_HEIGHT = 390
+_HEIGHT = 370
 _MAX_CURVES = 5
 
 
@@ -35,7 +35,7 @@ class _MeasuredStep(NamedTuple):
 
 def derivation_view(context: ViewContext[MatricesSettings]) -> View:
     """Show why Â is normalised as it is."""
-    if context.settings.five:
+    if context.settings.shows_all_five:
         return _all_five_view(context)
     return _step_by_step_view(context)
 
@@ -50,16 +50,15 @@ def _step_by_step_view(context: ViewContext[MatricesSettings]) -> View:
     idea = _(NORMALISATIONS[norm].idea)
     if norm == list(NORMALISATIONS)[-1]:  # The only step left is to add self-loops.
         idea = join_sentences(idea, sentences.describe_self_weight(current.hub, graph))
-    verdict = join_sentences(
-        sentences.describe_hub(current.hub, graph), sentences.describe_growth(current.growth)
-    )
+    plain = None if norm == "sum" else steps[0].growth
+    answer = sentences.describe_normalisation(current.growth, plain)
     block = window.block("Â", context.operator.matrix, with_sums=True)
     charts = [
         window.network_chart(share=0.22, height=_HEIGHT),
         matrix_chart("a-hat", [block], share=0.36, height=_HEIGHT, caption=idea),
-        Chart("measurements", _measurements_figure(graph, steps), verdict),
+        Chart("measurements", _measurements_figure(graph, steps), sentences.describe_hub(current.hub, graph)),
     ]
-    return View([charts], window.formula(), footnotes=[*window.notes, _(CLICK_HINT)])
+    return View([charts], window.formula(), footnotes=[*window.notes, _(CLICK_HINT)], answer=answer)
 
 
 def _measure_steps_so_far(context: ViewContext[MatricesSettings]) -> list[_MeasuredStep]:
@@ -79,7 +78,7 @@ def _measure_steps_so_far(context: ViewContext[MatricesSettings]) -> list[_Measu
 
 
 def _measurements_figure(graph: Graph, steps: Sequence[_MeasuredStep]) -> PlotlyDict:
-    """Draw what the hub and the leaf collect at each step, above the size of H by layer."""
+    """Draw what the hub and the leaf receive at each step, above the size of H by layer."""
     hub = steps[-1].hub
     nodes = [hub.hub, hub.leaf] if hub.exists else [hub.hub]
     node_colours = (theme.HIGHLIGHT, theme.MUTED)
@@ -89,7 +88,7 @@ def _measurements_figure(graph: Graph, steps: Sequence[_MeasuredStep]) -> Plotly
 
     # The axis has room for all steps from the start, so that the bars stay in place as more are added.
     xaxis = {"range": [-0.5, len(DERIVATION_STEPS) - 0.5], "tickangle": 0}
-    bar_panel = builder.add_panel(y=(0.64, 1), title=_("What a node collects"), xaxis=xaxis)
+    bar_panel = builder.add_panel(y=(0.64, 1), title=_("Total that a node receives"), xaxis=xaxis)
     labels = [step.label for step in steps]
     for number, name in enumerate(map(escape_label, names)):
         collected = [step.hub.collects[number] for step in steps]
@@ -97,11 +96,15 @@ def _measurements_figure(graph: Graph, steps: Sequence[_MeasuredStep]) -> Plotly
         bar_panel.add_side_label(name, height=0.85 - 0.2 * number, colour=node_colours[number])
 
     curve_panel = builder.add_panel(
-        y=(0, 0.42), title=_("Size of H by layer"), xaxis=plots.axis(_("Layer")), yaxis={"type": "log"}
+        y=(0, 0.42),
+        title=_("Size of the values after each layer"),
+        xaxis=plots.axis(_("Layer")),
+        yaxis={"type": "log"},
     )
-    curves = {step.label: step.growth.sizes for step in steps[-_MAX_CURVES:]}
-    step_colours = [theme.colour(number) for number in range(len(steps))]
-    plots.add_layer_curves(curve_panel, curves, step_colours[-_MAX_CURVES:], logarithmic=True)
+    # The plain sum is what the others are compared with, so the step before the last makes way instead.
+    numbers = [*range(len(steps) - 1)[: _MAX_CURVES - 1], len(steps) - 1]
+    curves = {steps[number].label: steps[number].growth.sizes for number in numbers}
+    plots.add_layer_curves(curve_panel, curves, list(map(theme.colour, numbers)), logarithmic=True)
     return builder.figure()
 
 
@@ -120,10 +123,13 @@ def _all_five_view(context: ViewContext[MatricesSettings]) -> View:
         block = window.block(title, matrix, colour_limit=largest)
         marked = block.marked if norm == context.settings.norm else (None, None)
         blocks.append(replace(block, marked=marked, also={"norm": norm}))
-    caption = join_sentences(
-        _("One colour scale for all, from 0 to {largest}.", largest=format_decimal(largest)),
-        sentences.describe_coinciding(CoincidingOperators.of(matrices)),
+    caption = _(
+        "All five share one colour scale, from 0 to {largest} for the strongest blue.",
+        largest=format_decimal(largest),
     )
     operators = matrix_chart("five-operators", blocks, share=1, height=330, caption=caption)
     network = window.network_chart(share=1, height=200 if len(window.nodes) <= 10 else 280)
-    return View([[operators], [network]], window.formula(), window.notes, footnotes=[_(CLICK_HINT)])
+    answer = sentences.describe_coinciding(CoincidingOperators.of(matrices))
+    return View(
+        [[operators], [network]], window.formula(), window.notes, footnotes=[_(CLICK_HINT)], answer=answer
+    )

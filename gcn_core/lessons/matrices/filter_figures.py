@@ -14,14 +14,13 @@ from gcn_core.figures.builder import (
     Interval,
     Panel,
     PlotlyDict,
-    TraceChanges,
     to_json_list,
 )
-from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array
-from gcn_core.lessons.common.context import ViewContext, position_in
+from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.matrices.findings import FilteredSignal, FittedFilter, HighestFrequency, SignalComponent
 from gcn_core.lessons.matrices.settings import MatricesSettings
+from gcn_core.lessons.matrices.signal_panel import SignalPanel
 from gcn_core.maths.filters import FourierBasis
 from gcn_core.text.notation import format_decimal, format_percent
 from gcn_core.text.translation import _, ngettext
@@ -33,9 +32,11 @@ _FREQUENCY_GRID = np.linspace(0, 2, 201)
 #: A frequency panel's y axis goes this far beyond its values.
 _Y_PADDING = 0.08
 #: The panels beside the networks start this high, to leave room for an axis and its title.
-_ABOVE_AXIS = (0.13, 1)
-#: Larger graphs get faint edges.
-_MAX_NODES_WITH_FULL_EDGES = 150
+_ABOVE_AXIS = (0.14, 1)
+#: Blue and orange stand for signs in the panels beside it, so what a filter gives has another hue.
+_FILTERED_COLOUR = theme.PALETTE[2]
+#: The lines of a key are this far apart, in the units of a frequency panel's y axis.
+_KEY_LINE_HEIGHT = 0.16
 
 
 class Accuracy(NamedTuple):
@@ -43,43 +44,6 @@ class Accuracy(NamedTuple):
 
     ours: str
     published: str
-
-
-@dataclass(frozen=True)
-class _SignalPanel:
-    """A network whose nodes are shaded by a signal, which is one number for each node."""
-
-    network: NetworkPanel
-    nodes_trace: int
-
-    @classmethod
-    def create(
-        cls,
-        builder: FigureBuilder,
-        context: ViewContext[MatricesSettings],
-        title: str,
-        x: Interval,
-        y: Interval = (0, 1),
-        pick: str = "",
-        chosen: int | None = None,
-    ) -> "_SignalPanel":
-        network = NetworkPanel.create(builder, context.graph, context.placement, x, y, title)
-        network.draw_edges(faint=context.graph.n_nodes > _MAX_NODES_WITH_FULL_EDGES)
-        if context.graph.weighted and pick:  # Only the panel that can be clicked shows the weights.
-            network.draw_weights()
-        shading = {"colorscale": theme.COLD_TO_HOT, "cmin": -1, "cmax": 1}
-        nodes_trace = network.draw_nodes(position_in(context.placement, chosen), pick, shading)
-        return cls(network, nodes_trace)
-
-    def trace_changes(self, signal: Array, colour_limit: float | None = None) -> TraceChanges:
-        """Return the changes that show a signal. By default its largest value gets the fullest colour."""
-        if colour_limit is None:
-            colour_limit = abs(signal).max()
-        values = signal[self.network.placement.nodes]
-        values = np.where(abs(values) > 1e-12 * colour_limit, values, 0)
-        shades = to_json_list(values / (colour_limit or 1), digits=3)
-        hover_texts = self.network.value_hover_texts(values)
-        return {self.nodes_trace: {"marker": {"color": shades}, "hovertext": hover_texts}}
 
 
 def _add_frequency_panel(builder: FigureBuilder, title: str, x: Interval, highest_value: float = 1) -> Panel:
@@ -94,35 +58,39 @@ def filtering_figure(
     basis: FourierBasis,
     highest: HighestFrequency,
     filtered: Sequence[FilteredSignal],
+    unpainted: Array,
     captions: Sequence[str],
 ) -> PlotlyDict:
     """Draw a signal, its spectrum, and what layers make of both, with a frame for each of ``filtered``.
 
-    The first of ``filtered`` is the signal itself, after no layers.
+    The first of ``filtered`` is the signal itself, after no layers. ``unpainted`` is for clicks on it.
     """
     signal = filtered[0].values
-    builder = FigureBuilder(height=380, margin=(4, 4, 28, 4))
-    before = _SignalPanel.create(builder, context, _("The signal x"), x=(0, 0.29), pick="paint")
-    spectrum = _add_frequency_panel(builder, _("Its waves, and (1 − λ)ᵏ"), x=(0.335, 0.69))
-    after = _SignalPanel.create(builder, context, _("After k layers"), x=(0.71, 1))
+    builder = FigureBuilder(height=350, margin=(4, 4, 28, 4))
+    before = SignalPanel.create(builder, context, _("The signal x"), x=(0, 0.29), pick="paint")
+    spectrum = _add_frequency_panel(builder, _("Amplitude at each frequency"), x=(0.335, 0.69))
+    after = SignalPanel.create(builder, context, _("After k layers"), x=(0.71, 1))
     builder.update_traces(before.trace_changes(signal))
+    builder.update_traces(before.painting_changes(unpainted))
 
     loops = context.settings.loops
-    _mark_frequency(spectrum, highest.with_loops, _("highest, with loops"), y=-0.72, is_in_use=loops)
-    _mark_frequency(spectrum, highest.without_loops, _("highest, without"), y=-0.92, is_in_use=not loops)
+    _mark_frequency(spectrum, highest.with_loops, _("highest λ with self-loops"), y=-0.72, is_in_use=loops)
+    _mark_frequency(spectrum, highest.without_loops, _("highest λ without"), y=-0.92, is_in_use=not loops)
 
     stems = _Stems.of(basis, signal)
     builder.layout["barmode"] = "overlay"
     stems.add_to(spectrum, _("before"), theme.EDGE)
-    stems_trace = stems.add_to(spectrum, _("after"), theme.ACCENT)
+    stems_trace = stems.add_to(spectrum, _("after"), _FILTERED_COLOUR)
     factors = 1 - _FREQUENCY_GRID
     curve_trace = plots.add_curve(
-        spectrum, "(1 − λ)ᵏ", _FREQUENCY_GRID, factors, theme.HIGHLIGHT, showlegend=False
+        spectrum, "(1 − λ)ᵏ", _FREQUENCY_GRID, factors, theme.INK, width=2, showlegend=False
     )
+    key = {_("before"): theme.EDGE, _("after"): _FILTERED_COLOUR, _("factor (1 − λ)ᵏ"): theme.INK}
+    _add_key(spectrum, key, x=0.02, top=-0.16)
 
     frames = []
     for state, caption in zip(filtered, captions, strict=True):
-        changes = after.trace_changes(state.values, colour_limit=abs(signal).max())
+        changes = after.trace_changes(state.values, negligible=1e-12 * abs(signal).max())
         changes[stems_trace] = {"y": stems.heights(state.layers)}
         changes[curve_trace] = {"y": to_json_list(factors**state.layers, digits=4)}
         builder.add_frame(
@@ -131,6 +99,22 @@ def filtering_figure(
         frames.append(changes)
     builder.update_traces(frames[0])
     return builder.figure()
+
+
+def _add_key(panel: Panel, colours: Mapping[str, str], x: float, top: float) -> None:
+    """Write each name beside a square of its colour, one below the other."""
+    y = top - _KEY_LINE_HEIGHT * np.arange(len(colours))
+    squares = {"symbol": "square", "size": 10, "color": list(colours.values())}
+    font = {"size": 13, "color": theme.INK}
+    panel.add(
+        x=[x + 0.03] * len(y),
+        y=to_json_list(y),
+        mode="markers+text",
+        marker=squares,
+        text=list(colours),
+        textposition="middle right",
+        textfont=font,
+    )
 
 
 def _mark_frequency(panel: Panel, frequency: float, label: str, y: float, is_in_use: bool) -> None:
@@ -189,23 +173,28 @@ class _Stems:
 
 
 def waves_figure(
-    context: ViewContext[MatricesSettings], signal: Array, components: Sequence[SignalComponent]
+    context: ViewContext[MatricesSettings],
+    signal: Array,
+    unpainted: Array,
+    components: Sequence[SignalComponent],
 ) -> PlotlyDict:
     """Draw a grid of networks: the signal first, and then each of its components."""
-    builder = FigureBuilder(height=440, margin=(4, 4, 28, 4))
+    builder = FigureBuilder(height=420, margin=(4, 4, 28, 4))
     n_panels = len(components) + 1
     n_rows = 1 if n_panels <= 4 else 2
     n_columns = math.ceil(n_panels / n_rows)
 
-    def add_signal(number: int, title: str, values: Array, pick: str = "") -> None:
+    def add_signal(number: int, title: str, values: Array, pick: str = "") -> SignalPanel:
         row, column = divmod(number, n_columns)
         x = (column / n_columns, (column + 0.96) / n_columns)
         room_for_title = 0.07 * row  # The first row's titles are in the margin.
         y = (1 - (row + 1) / n_rows, 1 - row / n_rows - room_for_title)
-        panel = _SignalPanel.create(builder, context, title, x, y, pick)
+        panel = SignalPanel.create(builder, context, title, x, y, pick)
         builder.update_traces(panel.trace_changes(values))
+        return panel
 
-    add_signal(0, _("The signal x"), signal, pick="paint")
+    signal_panel = add_signal(0, _("The signal x"), signal, pick="paint")
+    builder.update_traces(signal_panel.painting_changes(unpainted))
     for number, component in enumerate(components, start=1):
         frequency = format_decimal(round(component.frequency, 4))
         if signal.any():
@@ -235,22 +224,28 @@ def fitting_figure(
     accuracies
         One for each step after the first.
     """
-    builder = FigureBuilder(height=370, margin=(40, 4, 28, 4))
+    builder = FigureBuilder(height=340, margin=(40, 4, 28, 4))
     curves = [fit.response(_FREQUENCY_GRID) for fit in fits.values()]
     target = curves[0]
     panel = _add_frequency_panel(
-        builder, _("The filter g(λ)"), x=(0, 0.3), highest_value=max(1, np.max(curves))
+        builder, _("Frequency response g(λ)"), x=(0, 0.3), highest_value=max(1, np.max(curves))
     )
     plots.add_curve(
-        panel, _("chosen"), _FREQUENCY_GRID, target, theme.EDGE, "dash", width=2, showlegend=False
+        panel, _("target filter"), _FREQUENCY_GRID, target, theme.EDGE, "dash", width=2, showlegend=False
     )
     curve_trace = plots.add_curve(
-        panel, _("in use"), _FREQUENCY_GRID, target, theme.HIGHLIGHT, showlegend=False
+        panel, _("this step"), _FREQUENCY_GRID, target, _FILTERED_COLOUR, showlegend=False
     )
-    dot = {"size": 8 if context.graph.n_nodes <= 60 else 4, "color": theme.ACCENT}
+    dot = {"size": 8 if context.graph.n_nodes <= 60 else 4, "color": theme.INK}
     dots_trace = panel.add(x=[], y=[], mode="markers", marker=dot)
-    impulse_panel = _SignalPanel.create(
-        builder, context, _("What it makes of a spike"), x=(0.315, 0.645), pick="node", chosen=node
+    key = {
+        _("target filter"): theme.EDGE,
+        _("this step"): _FILTERED_COLOUR,
+        _("the graph's frequencies"): theme.INK,
+    }
+    _add_key(panel, key, x=0.02, top=-0.58)
+    impulse_panel = SignalPanel.create(
+        builder, context, _("Response to a 1 on the ringed node"), x=(0.315, 0.645), pick="node", chosen=node
     )
     band_trace = _add_accuracy_table(builder, list(fits)[1:], accuracies)
 
@@ -273,7 +268,7 @@ def fitting_figure(
 
 def _add_accuracy_table(builder: FigureBuilder, titles: list[str], accuracies: Sequence[Accuracy]) -> int:
     """Add the table of accuracies, and return the number of the trace that highlights one of its rows."""
-    title = _("Table 3: accuracy on Cora (%)")
+    title = _("Test accuracy on Cora (%)")
     table = builder.add_panel((0.66, 1), _ABOVE_AXIS, title, HIDDEN_AXIS, HIDDEN_AXIS)
     n_rows = len(accuracies)
     table.set_ranges((0, 1), (n_rows - 0.5, -1.2))
@@ -281,8 +276,8 @@ def _add_accuracy_table(builder: FigureBuilder, titles: list[str], accuracies: S
     table.add_text([0.02] * n_rows, range(n_rows), titles, size=15, at="middle right")
 
     header_y = -0.8
-    ours = [_("here"), *(accuracy.ours for accuracy in accuracies)]
-    published = ["Kipf", *(accuracy.published for accuracy in accuracies)]
+    ours = [_("ours"), *(accuracy.ours for accuracy in accuracies)]
+    published = [_("paper"), *(accuracy.published for accuracy in accuracies)]
     for x, column in ((0.8, ours), (0.98, published)):
         table.add_text([x] * len(column), [header_y, *range(n_rows)], column, size=15, at="middle left")
     return band_trace

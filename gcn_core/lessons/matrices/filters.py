@@ -28,9 +28,11 @@ from gcn_core.lessons.matrices.findings import (
     FittedFilter,
     HighestFrequency,
     SignalComponent,
+    SignalEnergy,
     weights_too_uneven,
 )
 from gcn_core.lessons.matrices.settings import PASSES, MatricesSettings
+from gcn_core.lessons.matrices.signal_panel import MAX_NODES_WITHOUT_DOTS
 from gcn_core.maths.filters import (
     MAX_FOURIER_NODES,
     TARGET_FILTERS,
@@ -41,7 +43,7 @@ from gcn_core.maths.filters import (
 )
 from gcn_core.maths.spectrum import MAX_DENSE_NODES
 from gcn_core.runtime.cache import cached
-from gcn_core.text.translation import N_, _
+from gcn_core.text.translation import N_, _, join_sentences
 
 #: The steps from a filter to Â. All but the first are rows of Kipf and Welling's Table 3.
 FIT_STEPS = (
@@ -52,8 +54,11 @@ FIT_STEPS = (
     N_("Single parameter"),
     N_("Renormalised (GCN)"),
 )
-#: Larger graphs need larger panels, so fewer of their waves are shown.
-_MAX_NODES_FOR_MANY_WAVES = 150
+#: The answer says what this many layers do to the signal. It is the depth of the usual GCN.
+_USUAL_LAYERS = 2
+_PAINTING_HINT = N_(
+    "Click a node of the signal x to change its value. Each picture has its own colour scale."
+)
 
 
 def filters_view(context: ViewContext[MatricesSettings]) -> View:
@@ -63,9 +68,11 @@ def filters_view(context: ViewContext[MatricesSettings]) -> View:
         builders = {"signal": _signal_view, "waves": _waves_view, "fit": _fit_view}
         return builders[lens](context)
     view = powers.powers_view(context)
-    obstacle = "" if lens == "powers" else describe_filter_obstacle(context)
-    footnote = _("Here λ is an eigenvalue of Â, and not a frequency.")
-    return replace(view, notes=[obstacle, *view.notes], footnotes=[*view.footnotes, footnote])
+    view = replace(view, footnotes=[_("Here λ is an eigenvalue of Â, not a frequency.")])
+    if lens == "powers":
+        return view
+    answer = join_sentences(describe_filter_obstacle(context), _("The powers of Â are shown instead."))
+    return replace(view, answer=answer, notes=view.remarks)
 
 
 def shows_powers(context: ViewContext[MatricesSettings]) -> bool:
@@ -76,7 +83,8 @@ def shows_powers(context: ViewContext[MatricesSettings]) -> bool:
 def changes_for_click(settings: MatricesSettings, changes: Mapping[str, Any]) -> Mapping[str, Any]:
     """Turn a click on a node of the signal into new paint, and let other clicks through as they are."""
     if "paint" in changes:
-        return settings.paint_change(changes["paint"])
+        node, unpainted = changes["paint"]
+        return settings.paint_change(node, unpainted)
     return changes
 
 
@@ -87,25 +95,25 @@ def describe_filter_obstacle(context: ViewContext[MatricesSettings]) -> str:
     is_fit = settings.lens == "fit"  # That lens brings its own normalisation and self-loops.
     if graph.directed:
         return _(
-            "Waves need a symmetric A. With arrows, eigenvalues may be complex and eigenvectors too few, so "
-            "a signal has no spectrum. Here are the powers of Â instead."
+            "A directed graph has no graph Fourier transform, because that needs a symmetric adjacency "
+            "matrix.",
         )
     if settings.norm in ("sum", "both") and not is_fit:
         return _(
-            "The frequencies are those of row, col and sym, whose eigenvalues lie between −1 and 1. With "
-            "{norm} their range depends on the degrees. Here are the powers of Â instead.",
+            "Frequencies are defined here only for row, col and sym, whose eigenvalues lie between −1 and 1. "
+            "With {norm}, the range of the eigenvalues depends on the degrees.",
             norm=settings.norm,
         )
     if graph.n_nodes > MAX_FOURIER_NODES:
         return _(
-            "Finding every wave takes n³ steps, and is left out past {most:,} nodes. That cost is why a GCN "
-            "never looks for them. Here are the powers of Â instead.",
+            "The graph Fourier transform takes about n³ steps for n nodes, so it is not computed for more "
+            "than {most:,} nodes. That cost is why a GCN avoids it.",
             most=MAX_FOURIER_NODES,
         )
     if weights_too_uneven(graph, self_loops=settings.loops or is_fit):
         return _(
-            "One weight is over a billion times another, counting self-loops as 1, so the waves would be "
-            "lost in rounding. Here are the powers of Â instead."
+            "The graph Fourier transform would be lost in rounding error, because one edge weight is over a "
+            "billion times another. A self-loop counts as 1.",
         )
     return ""
 
@@ -120,13 +128,24 @@ def clean_and_noisy_signal(context: ViewContext[MatricesSettings]) -> tuple[Arra
     """Return the signal as it was chosen and painted, and the same signal with its noise added."""
     settings = context.settings
     clean = _unpainted_signal(context)
-    scale = abs(clean).max() or 1.0  # Paint and noise are relative to the signal's own size.
+    scale = _paint_scale(clean)
     paint = settings.painted_values()
     for node, name in enumerate(context.graph.ids):
         if name in paint:
             clean[node] = scale * paint[name]
     noise = np.random.default_rng(settings.seed).normal(size=len(clean))
     return clean, clean + scale * settings.signal_noise * noise
+
+
+def _paint_scale(unpainted: Array) -> float:
+    """Return the size of the signal, to which paint and noise are relative."""
+    return float(abs(unpainted).max()) or 1.0
+
+
+def _unpainted_shades(context: ViewContext[MatricesSettings]) -> Array:
+    """Return the signal without paint and noise, on the paint's scale from −1 to 1."""
+    unpainted = _unpainted_signal(context)
+    return unpainted / _paint_scale(unpainted)
 
 
 def _unpainted_signal(context: ViewContext[MatricesSettings]) -> Array:
@@ -170,19 +189,22 @@ def _signal_view(context: ViewContext[MatricesSettings]) -> View:
     filtered = [FilteredSignal.of(basis, signal, clean, layers) for layers in PASSES]
     captions = [filter_sentences.describe_filtered_signal(state, filtered[0]) for state in filtered]
 
-    figure = filter_figures.filtering_figure(context, basis, highest, filtered, captions)
+    figure = filter_figures.filtering_figure(
+        context, basis, highest, filtered, _unpainted_shades(context), captions
+    )
     table = _signals_table(graph, [f"k={k}" for k in PASSES], [state.values for state in filtered])
     caption = filter_sentences.describe_highest_frequency(highest)
     chart = Chart("filtering", figure, caption, tables=(table,), frame_setting="passes")
-    key = latex_words(_("U holds the waves, and Λ their frequencies λ"))
+    key = latex_words(_("U holds the Laplacian's eigenvectors, and Λ their frequencies λ"))
     return View(
         [[chart]],
         formula=r"\hat A^k x = U (1 - \Lambda)^k\, U^{-1} x \qquad " + key,
         footnotes=[
-            _("Click a node on the left to paint it orange (above 0), again for blue, and again to undo."),
-            _("Grey stems are the signal's waves before, and blue ones after. The tallest is scaled to 1."),
+            _(_PAINTING_HINT),
+            _("Amplitudes are relative to the largest one in x."),
             describe_drawn_part(DrawnPart.of(graph, context.placement.nodes)),
         ],
+        answer=filter_sentences.describe_smoothing(filtered[PASSES.index(_USUAL_LAYERS)], filtered[0]),
     )
 
 
@@ -192,23 +214,24 @@ def _waves_view(context: ViewContext[MatricesSettings]) -> View:
     basis = waves_of(graph, context.settings.norm, context.settings.loops)
     n_frequencies = int(basis.groups()[-1]) + 1
     # The view shows some of the lowest frequencies, a middle one and the highest.
-    lowest = range(5) if graph.n_nodes <= _MAX_NODES_FOR_MANY_WAVES else [1]
+    lowest = range(5) if graph.n_nodes <= MAX_NODES_WITHOUT_DOTS else [1]  # Large graphs need large panels.
     highest = n_frequencies - 1
     groups = sorted({min(group, highest) for group in (*lowest, n_frequencies // 2, highest)})
     components = [SignalComponent.of(graph, basis, signal, group) for group in groups]
 
-    figure = filter_figures.waves_figure(context, signal, components)
+    figure = filter_figures.waves_figure(context, signal, _unpainted_shades(context), components)
     titles = [f"λ={component.frequency:.6g}" for component in components]
     table = _signals_table(graph, titles, [component.shape for component in components])
     caption = filter_sentences.describe_components(components, n_frequencies, graph.n_edges)
-    key = latex_words(_("u is a wave, and λ its frequency"))
+    key = latex_words(_("u is an eigenvector of the Laplacian, and λ its frequency"))
     return View(
         [[Chart("waves", figure, caption, tables=(table,))]],
         formula=rf"(I - \hat A)\, u = \lambda\, u \qquad {key}",
         footnotes=[
-            _("Click a node of the signal to paint it. Each wave has a colour scale of its own."),
-            _("Where waves share a frequency, the signal's own mixture of them is drawn."),
+            _(_PAINTING_HINT),
+            _("Where eigenvectors share a frequency, the signal's own combination of them is drawn."),
         ],
+        answer=filter_sentences.describe_energy(SignalEnergy.of(basis, signal)),
     )
 
 
@@ -225,7 +248,8 @@ def _fit_view(context: ViewContext[MatricesSettings]) -> View:
         captions.append(filter_sentences.describe_fit(step, fit, graph.n_nodes))
 
     result = stored_result("propagation")
-    figure = filter_figures.fitting_figure(context, node, fits, _cora_accuracies(result), captions)
+    accuracies = _cora_accuracies(result)
+    figure = filter_figures.fitting_figure(context, node, fits, accuracies, captions)
     table = _signals_table(graph, list(fits), [fit.impulse_response for fit in fits.values()])
     chart = Chart("fitting", figure, tables=(table,), frame_setting="simplified")
     formula = (
@@ -233,14 +257,14 @@ def _fit_view(context: ViewContext[MatricesSettings]) -> View:
         r"\;\to\; \theta\,(I + S) \;\to\; \hat A \qquad S = D^{-1/2} A D^{-1/2}"
     )
     origin = _(
-        "“Here” is a stored result of “{command}”, in which each rule learns its own numbers.",
+        "“Paper” is Table 3 of Kipf and Welling. “Ours” is a stored result of “{command}”, in which each "
+        "model learns its own filter.",
         command=result.command,
     )
-    footnotes = [
-        _("Click a node to put the spike there. Dots mark this graph's frequencies."),
-        _("The steps bring their own normalisation and self-loops."),
-    ]
-    return View([[chart]], formula, notes=[origin], footnotes=footnotes)
+    footnotes = [_("Click a node to put the 1 there.")]
+    _target, cubic, _quadratic, linear, *_simpler = fits.values()
+    answer = filter_sentences.describe_simplification(cubic, linear, accuracies[0].ours, accuracies[-1].ours)
+    return View([[chart]], formula, notes=[origin], footnotes=footnotes, answer=answer)
 
 
 def _step_responses(target: Response) -> list[Response]:

@@ -15,9 +15,12 @@ from gcn_core.maths.spectrum import MAX_DENSE_NODES, eigenvalues, growth_power, 
 from gcn_core.runtime.cache import cached
 
 DegreeKind = Literal["degree", "in-degree", "out-degree"]
+Trend = Literal["explodes", "vanishes", "stable"]
 
 #: `Growth` follows the values through this many layers.
 GROWTH_LAYERS = 10
+#: Frequencies below this count as low. One layer keeps more than half of each of them.
+LOW_FREQUENCY = 0.5
 #: If one weight is more than this many times another, an eigensolver loses the lighter one in its rounding.
 MAX_WEIGHT_RATIO = 1e9
 
@@ -68,6 +71,48 @@ class EdgeCases:
 
 
 @dataclass(frozen=True)
+class Entries:
+    """The entries of Â that are not 0, and how they differ from those of the adjacency matrix."""
+
+    count: int
+    #: The number of all entries, including those that are 0.
+    total: int
+    smallest: float
+    largest: float
+    has_added_loops: bool
+    #: Whether dividing by the degrees has changed any entry.
+    is_normalised: bool
+
+    @classmethod
+    def of(cls, graph: Graph, operator: Operator) -> "Entries":
+        """Compare the operator with the graph that it was built from."""
+        weights = operator.matrix.data
+        return cls(
+            count=len(weights),
+            total=graph.n_nodes**2,
+            smallest=float(weights.min(initial=np.inf)),
+            largest=float(weights.max(initial=0)),
+            has_added_loops=operator.adjacency.nnz > graph.adjacency.nnz,
+            is_normalised=not _are_equal(operator.adjacency, operator.matrix),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class NodeOutput:
+    """What one layer computes for one node."""
+
+    #: The number of rows of H that it aggregates.
+    senders: int
+    aggregate: Array
+    output: Array
+
+    @classmethod
+    def of(cls, operator: Operator, node: int, aggregates: Array, outputs: Array) -> "NodeOutput":
+        """Take the node's rows of Â, ÂH and H′."""
+        return cls(operator.matrix[[node]].nnz, aggregates[node], outputs[node])
+
+
+@dataclass(frozen=True)
 class SumRanges:
     """The least and the greatest of a matrix's row sums, and of its column sums."""
 
@@ -91,17 +136,22 @@ class CoincidingOperators:
     @classmethod
     def of(cls, matrices: Mapping[str, sp.csr_array]) -> "CoincidingOperators":
         """Compare the matrices, which are given by their normalisations' names."""
-
-        def are_equal(one: sp.csr_array, other: sp.csr_array) -> bool:
-            differing_entries = abs(one - other) > 1e-12 * one
-            return differing_entries.nnz == 0
-
         groups = []
         for matrix in matrices.values():
-            group = tuple(norm for norm, other in matrices.items() if are_equal(matrix, other))
+            group = tuple(norm for norm, other in matrices.items() if _are_equal(matrix, other))
             if len(group) > 1 and group not in groups:
                 groups.append(group)
         return cls(tuple(groups))
+
+    @property
+    def n_distinct(self) -> int:
+        """The number of different matrices among all the normalisations."""
+        return len(NORMALISATIONS) - sum(len(group) - 1 for group in self.groups)
+
+
+def _are_equal(one: sp.csr_array, other: sp.csr_array) -> bool:
+    differing_entries = abs(one - other) > 1e-12 * one
+    return differing_entries.nnz == 0
 
 
 @dataclass(frozen=True)
@@ -198,6 +248,16 @@ class Growth:
     def most_shrink(self) -> bool:
         """Whether more than half of the nodes end at a tenth or less."""
         return self.shrunk > 0.5
+
+    @property
+    def trend(self) -> Trend:
+        """Whether the values end ten times as large, at a tenth of their size, or in between."""
+        size = self.sizes[-1]
+        if not size < 10:
+            return "explodes"
+        if size <= 0.1 or self.most_shrink:
+            return "vanishes"
+        return "stable"
 
 
 @dataclass(frozen=True, eq=False)
@@ -312,6 +372,23 @@ class FilteredSignal:
         if energies.any():
             frequency = round(float(np.average(basis.frequencies, weights=energies)), 9)
         return cls(layers, values, frequency, error=float(np.sqrt(np.mean((values - clean) ** 2))))
+
+
+@dataclass(frozen=True)
+class SignalEnergy:
+    """How a signal's energy, which is the sum of its squared amplitudes, is spread over the frequencies."""
+
+    #: The share at frequencies below `LOW_FREQUENCY`, or None if the signal is 0.
+    low_share: float | None
+
+    @classmethod
+    def of(cls, basis: FourierBasis, signal: Array) -> "SignalEnergy":
+        """Take the graph Fourier transform of the signal."""
+        amplitudes = _without_rounding_error(basis.amplitudes(signal))
+        if not amplitudes.any():
+            return cls(None)
+        energies = (amplitudes / abs(amplitudes).max()) ** 2
+        return cls(round(float(energies[basis.frequencies < LOW_FREQUENCY].sum() / energies.sum()), 9))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from gcn_core.figures import theme
 from gcn_core.figures.builder import FigureBuilder
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.network import NetworkPanel
@@ -22,7 +23,7 @@ from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.notation import format_decimal, format_exact
 from gcn_core.text.translation import N_, _
 
-CLICK_HINT = N_("Click a node, or a cell of a matrix.")
+CLICK_HINT = N_("Click a node to highlight its edges, or a cell of Â to see how it is computed.")
 #: Of a large graph, the window holds up to so many nodes within so many hops of its centre.
 _WINDOW_NODES = 8
 _WINDOW_HOPS = 3
@@ -42,12 +43,14 @@ class NodeWindow:
     """The nodes whose numbers are shown: all of a small graph, or a neighbourhood in a large one."""
 
     context: ViewContext[MatricesSettings]
+    #: The most nodes that it shows of a large graph.
+    size: int = _WINDOW_NODES
 
     @cached_property
     def placement(self) -> Placement:
         """The window's nodes with their places in the picture."""
         centre = self.context.node_or_default(self.context.settings.centre)
-        return self.context.placement_around(centre, _WINDOW_HOPS, MAX_WHOLE, _WINDOW_NODES)
+        return self.context.placement_around(centre, _WINDOW_HOPS, MAX_WHOLE, self.size)
 
     @property
     def nodes(self) -> Array:
@@ -77,8 +80,8 @@ class NodeWindow:
         notes = []
         if len(self.nodes) < graph.n_nodes:
             omission = _(
-                "Shown: {n} of {all:,} nodes, those nearest to {name}. Degrees and sums are those of "
-                "the whole graph.",
+                "Only the {n} nodes nearest to node {name} are shown, out of {all:,}. Degrees and sums are "
+                "those of the whole graph.",
                 n=len(self.nodes),
                 all=graph.n_nodes,
                 name=short_name(graph, self.nodes[0]),
@@ -149,7 +152,7 @@ class NodeWindow:
             caption = self._describe_selection(node, row)
         elif context.graph.weighted:
             network.draw_weights()
-        network.draw_nodes(node, pick="node")
+        network.draw_nodes(node, pick="node", shading={"color": theme.NODE})
         if values is not None:
             network.draw_values(values[self.nodes])
         network.panel.declare_blank_width(network.blank_width)
@@ -188,10 +191,12 @@ class NodeWindow:
         sender_name = short_name(graph, self.nodes[sender])
         if not row[sender]:
             return _(
-                "Nothing is sent from {sender} to {receiver}.", sender=sender_name, receiver=receiver_name
+                "Node {sender} sends no message to node {receiver}.",
+                sender=sender_name,
+                receiver=receiver_name,
             )
         return _(
-            "The weight from {sender} to {receiver} is {weight}.",
+            "The message from node {sender} to node {receiver} has the weight {weight}.",
             sender=sender_name,
             receiver=receiver_name,
             weight=self.format_weight(row[sender]),

@@ -24,14 +24,13 @@ from gcn_core.text.notation import width_in_ems
 from gcn_core.text.translation import N_, _, ngettext, pgettext
 
 #: The height of the figures that stand side by side on this page.
-HEIGHT = 380
+HEIGHT = 365
 _STAGE_TITLES = (N_("Start"), N_("Message"), N_("Aggregate"), N_("Update"))
 #: How far along their edges the messages are at each stage.
 _MESSAGE_PROGRESS = (0, 0.35, 0.7, 1)
 _MESSAGE_COLOUR = "#f2b134"
 #: A node with any influence at all, however little, is clearly set apart from one with none.
-_INFLUENCE_SCALE = [[0, "#f4f6fa"], [0.001, "#fde7c4"], [1, "#ee7d11"]]
-_MIN_INFLUENCE_SHADE = 0.002
+_MIN_INFLUENCE_SHADE = 0.3
 #: A worksheet is spaced as if it had at least this many lines.
 _MIN_WORKSHEET_LINES = 9
 
@@ -72,7 +71,8 @@ def steps_figure(
         "opacity": 0,
     }
     messages_trace = network.panel.add(x=[], y=[], mode="markers", marker=message_marker)
-    network.draw_nodes(node, pick="node")  # The nodes lie on top, so the messages disappear into them.
+    # The nodes lie on top, so the messages disappear into them.
+    network.draw_nodes(node, pick="node", shading={"color": theme.NODE})
     network.draw_values(values)
     worksheet_panel = builder.add_panel(x=(0.42, 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     first_stage_of_trace = _draw_worksheet(worksheet_panel, worksheet)
@@ -104,9 +104,9 @@ def _draw_worksheet(panel: Panel, worksheet: Worksheet) -> dict[int, Stage]:
     font_size = min(max_font_size, panel.width / max(widths.sum(), footer_width))
     left_edges = (widths.cumsum() - widths) / widths.sum()
 
-    def write_lines(texts: Sequence[str], x: float, first_y: float, colour: str = theme.INK) -> int:
+    def write_lines(texts: Sequence[str], x: float, first_y: float) -> int:
         y = first_y + np.arange(len(texts))
-        return panel.add_text(np.full(len(texts), x), y, list(texts), font_size, "middle right", colour)
+        return panel.add_text(np.full(len(texts), x), y, list(texts), font_size, "middle right")
 
     titles = [f"<b>{column.title}</b>" for column in worksheet.columns]
     panel.add_text(left_edges, np.zeros(len(titles)), titles, font_size, at="middle right")
@@ -123,8 +123,8 @@ def _draw_worksheet(panel: Panel, worksheet: Worksheet) -> dict[int, Stage]:
     for column, left_edge in zip(worksheet.columns, left_edges, strict=True):
         trace = write_lines([escape_label(text) for text in column.texts], x=left_edge, first_y=1)
         first_stage_of_trace[trace] = column.stage
-    aggregate_trace = write_lines([worksheet.aggregate], x=0, first_y=n_senders + 1.3, colour=theme.ACCENT)
-    update_trace = write_lines(worksheet.update, x=0, first_y=n_senders + 2.4, colour=theme.HIGHLIGHT)
+    aggregate_trace = write_lines([worksheet.aggregate], x=0, first_y=n_senders + 1.3)
+    update_trace = write_lines(worksheet.update, x=0, first_y=n_senders + 2.4)
     return first_stage_of_trace | {aggregate_trace: Stage.AGGREGATE, update_trace: Stage.UPDATE}
 
 
@@ -143,12 +143,14 @@ def reach_figure(
     builder = FigureBuilder(share=0.46, height=HEIGHT, margin=(8, 8, 30, 8))
     network = NetworkPanel.create(builder, graph, placement, title=_("Receptive field"), focus=node)
     network.draw_edges()
-    shading = {"color": [], "colorscale": _INFLUENCE_SCALE, "cmin": 0, "cmax": 1}
+    shading = {"color": [], "colorscale": theme.BEHIND_TEXT.unsigned, "cmin": 0, "cmax": 1}
     nodes_trace = network.draw_nodes(node, pick="node", shading=shading)
+    if network.names_fit:
+        builder.update_traces({nodes_trace: {"textfont": {"color": theme.INK}}})
     for layers, (influence, caption) in enumerate(zip(influences, captions, strict=True)):
         drawn = influence[placement.nodes]
         relative = drawn / (influence.max() or 1)
-        shades = np.where(drawn > 0, np.maximum(relative, _MIN_INFLUENCE_SHADE), 0)
+        shades = np.where(drawn > 0, np.interp(relative, (0, 1), (_MIN_INFLUENCE_SHADE, 1)), 0)
         hover_texts = [
             f"{escape_label(name)}: {value:.3g}" for name, value in zip(network.names, drawn, strict=True)
         ]
@@ -161,7 +163,7 @@ def reach_figure(
 
 def race_figure(measurements: Sequence[Measurement]) -> PlotlyDict:
     """Plot each implementation's time and memory against the number of nodes."""
-    builder = FigureBuilder(height=300, margin=(62, 14, 30, 72))
+    builder = FigureBuilder(height=280, margin=(62, 14, 30, 72))
     builder.show_legend()
     xaxis = plots.axis(pgettext("how many", "Nodes"), logarithmic=True, dtick=1)
     yaxis = {"type": "log", "dtick": 1}

@@ -3,7 +3,7 @@
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.controls import Button, NodePicker, Select, Slider
 from gcn_core.lessons.common.shared_controls import activation_control, features_control, seed_control
-from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, ViewSpec
+from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, Topic, ViewSpec
 from gcn_core.lessons.message_passing.settings import PassingSettings
 from gcn_core.lessons.message_passing.views import compare_with_gcn, race_view, reach_view, steps_view
 from gcn_core.maths.message_passing import AGGREGATORS, MESSAGES, UPDATES, LayerRule
@@ -25,7 +25,8 @@ def _steps_more(context: ViewContext[PassingSettings]) -> Controls:
     yield Select("message", _("Message"), MESSAGES)
     yield Select("update", _("Update"), UPDATES)
     yield features_control()
-    yield activation_control()
+    if context.settings.update == "linear":
+        yield activation_control()
     yield seed_control(_("Seed of the weights"))
 
 
@@ -40,21 +41,24 @@ PAGE = PageSpec(
         "steps": ViewSpec(
             N_("Three steps"),
             steps_view,
-            sidebar=lambda context: [Select("aggregate", _("Aggregate"), AGGREGATORS)],
+            topic=Topic(N_("How does message passing update one node?"), ("message-passing", "aggregation")),
+            sidebar=lambda context: [Select("aggregate", _("Aggregation"), AGGREGATORS)],
             more=_steps_more,
             toolbar=_steps_toolbar,
         ),
         "reach": ViewSpec(
             N_("Receptive field"),
             reach_view,
-            sidebar=lambda context: [Slider("hops", _("Layers of the tree"), 1, 3)],
+            topic=Topic(N_("Which nodes can affect a node's embedding?"), ("receptive-field",)),
+            sidebar=lambda context: [Slider("hops", _("Layers in the tree"), 1, 3)],
             more=lambda context: [NodePicker("node", _("Node"), context.graph)],
         ),
         "race": ViewSpec(
             N_("Loop against matrix"),
             race_view,
-            needs=Needs(nodes=False),
-            toolbar=lambda context: [Button(_("Race again"), {"heat": context.settings.heat + 1})],
+            topic=Topic(N_("What is the fastest way to compute a GCN layer?"), ("sparse",)),
+            needs=Needs(graph=False, nodes=False),
+            toolbar=lambda context: [Button(_("Measure again"), {"heat": context.settings.heat + 1})],
         ),
     },
     example={"graph": "worked", "node": "1", "stage": 3},

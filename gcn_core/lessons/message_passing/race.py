@@ -26,10 +26,12 @@ WIDTH = 16
 #: This gives a mean degree of 8.
 _EDGES_PER_NODE = 4
 
-# The page shows the source of the next three functions, so they have no docstrings.
+# The page shows the source of the next three functions in narrow columns, so they have short lines and no
+# docstrings.
+COO = sp.coo_array
 
 
-def edge_loop(a_hat: sp.coo_array, h: Array, w: Array) -> Array:
+def edge_loop(a_hat: COO, h: Array, w: Array) -> Array:
     total = np.zeros_like(h)
     for k in range(a_hat.nnz):
         i, j = a_hat.row[k], a_hat.col[k]
@@ -37,12 +39,12 @@ def edge_loop(a_hat: sp.coo_array, h: Array, w: Array) -> Array:
     return np.maximum(total @ w, 0)
 
 
-def dense_product(a_hat: sp.coo_array, h: Array, w: Array) -> Array:
+def dense_product(a_hat: COO, h: Array, w: Array) -> Array:
     total = a_hat.toarray() @ h
     return np.maximum(total @ w, 0)
 
 
-def sparse_product(a_hat: sp.coo_array, h: Array, w: Array) -> Array:
+def sparse_product(a_hat: COO, h: Array, w: Array) -> Array:
     total = a_hat.tocsr() @ h
     return np.maximum(total @ w, 0)
 
@@ -51,7 +53,7 @@ class Implementation(NamedTuple):
     """One way of computing ReLU(ÂHW)."""
 
     title: str
-    function: Callable[[sp.coo_array, Array, Array], Array]
+    function: Callable[[COO, Array, Array], Array]
     #: It is not run on larger graphs, so that the race stays short.
     max_nodes: int
 

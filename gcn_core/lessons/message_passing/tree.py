@@ -9,7 +9,6 @@ import scipy.sparse as sp
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
-from gcn_core.figures.classes import class_colours
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.message_passing.figures import HEIGHT
@@ -141,7 +140,7 @@ def _horizontal_positions(branches: list[Branch]) -> tuple[Array, int]:
 def _draw_branches(panel: Panel, tree: ComputationTree, xs: Array, n_leaves: int) -> None:
     nodes, levels, _parents = np.array(tree.branches).T
     names = tree.names
-    colours = np.where(nodes >= 0, class_colours(tree.graph, nodes.clip(0)), _OMITTED_COLOUR).tolist()
+    colours = np.where(nodes >= 0, theme.NODE, _OMITTED_COLOUR).tolist()
     leaf_size = min(_NODE_SIZE, 0.95 * panel.width / (n_leaves + 0.4))
     inner_size = _NODE_SIZE if n_leaves < 16 else _CROWDED_NODE_SIZE
     sizes = np.where(levels == tree.depth, leaf_size, inner_size)

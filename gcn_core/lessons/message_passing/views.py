@@ -1,6 +1,7 @@
 """The Message passing page's views: one node's three steps, its receptive field, and the race."""
 
 import inspect
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from gcn_core.figures.labels import are_short
 from gcn_core.figures.matrices import Block
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, short_name
+from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.projection import printable_features
 from gcn_core.lessons.common.charts import MAX_WHOLE, editable_features, editable_weights, matrix_chart
 from gcn_core.lessons.common.context import ViewContext, position_in
@@ -102,14 +104,15 @@ def steps_view(context: ViewContext[PassingSettings]) -> View:
     )
 
     footnote = join_sentences(
-        _("Step on, or click another node."),
+        _("Press Play to see the steps, or click another node."),
         editing_hint,
         _describe_attention(layer) if rule.aggregate == "attention" else "",
         sentences.describe_omitted_senders(senders, worksheet.n_listed),
         describe_feature_projection(graph.inputs.shape[1], h.shape[1]),
     )
-    note = sentences.describe_gcn_comparison(compare_with_gcn(context))
-    return View([[chart, *inputs]], _layer_formula(rule), notes=[note], footnotes=[footnote])
+    comparison = compare_with_gcn(context)
+    answer = sentences.describe_layer(senders, comparison, name, layer.aggregate[node], layer.output[node])
+    return View([[chart, *inputs]], _layer_formula(rule), footnotes=[footnote], answer=answer)
 
 
 def _layer_formula(rule: LayerRule) -> str:
@@ -127,7 +130,7 @@ def _layer_formula(rule: LayerRule) -> str:
 
 def _describe_attention(layer: LayerResult) -> str:
     return _(
-        "A score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
+        "The attention score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
         u=format_vector(layer.weights["a"][:, 0]),
         v=format_vector(layer.weights["b"][:, 0]),
     )
@@ -144,28 +147,41 @@ def _inputs_charts(context: ViewContext[PassingSettings], h: Array, w: Array) ->
     if context.settings.update == "linear":
         blocks.append(Block("W", w, square=False, exact=False, edit=editable_weights(w)))
     if edit:
-        hint = _("Click a number to type over it. What you type holds on Matrices and Model too.")
+        hint = _(
+            "Click a cell of a matrix to type a new value, which the Matrices and Model pages then use too."
+        )
     else:
-        hint = _("H is mixed from the wider X, so it cannot be typed over.")
+        hint = _("H is a projection of X, so it cannot be edited.")
     share = 0.25 if are_short(graph.ids) else 0.33
-    return [matrix_chart("inputs", blocks, share, HEIGHT)], hint
+    return [
+        matrix_chart("inputs", blocks, share, HEIGHT, _("Blue is positive and orange is negative."))
+    ], hint
 
 
 def reach_view(context: ViewContext[PassingSettings]) -> View:
     """Show how one node's receptive field grows with the layers, beside its computation tree."""
     node = _node_to_show(context, printable_features(context.graph.inputs, MAX_MESSAGE_FEATURES))
-    charts = [_receptive_field_chart(context, node), _tree_chart(context, node)]
-    subject = latex_words(_("influence of j on i after k layers"))
-    return View([charts], formula=rf"{subject} = (\hat A^k)_{{ij}}")
-
-
-def _receptive_field_chart(context: ViewContext[PassingSettings], node: int) -> Chart:
-    graph = context.graph
     placement = context.placement_around(node, _REACH_LAYERS, _REACH_MAX_WHOLE, _REACH_NODES)
+    reaches = Reach.by_layer(context.operator, node, _REACH_LAYERS, placement.nodes)
+    charts = [_receptive_field_chart(context, node, placement, reaches), _tree_chart(context, node)]
+    subject = latex_words(_("influence of node j on node i after k layers"))
+    return View(
+        [charts],
+        formula=rf"{subject} = (\hat A^k)_{{ij}}",
+        footnotes=[_("Click a node to see its receptive field.")],
+        answer=sentences.describe_receptive_field(
+            reaches, short_name(context.graph, node), context.graph.n_nodes
+        ),
+    )
+
+
+def _receptive_field_chart(
+    context: ViewContext[PassingSettings], node: int, placement: Placement, reaches: Sequence[Reach]
+) -> Chart:
+    graph = context.graph
     with np.errstate(all="ignore"):
         influences = [np.nan_to_num(row) for row in influence(context.operator, node, _REACH_LAYERS)]
     name = short_name(graph, node)
-    reaches = Reach.by_layer(context.operator, node, _REACH_LAYERS, placement.nodes)
     captions = [sentences.describe_reach(reach, name, graph.n_nodes) for reach in reaches]
     figure = reach_figure(graph, placement, position_in(placement, node) or 0, influences, captions)
 
@@ -178,9 +194,9 @@ def _receptive_field_chart(context: ViewContext[PassingSettings], node: int) -> 
 
 def _tree_chart(context: ViewContext[PassingSettings], node: int) -> Chart:
     tree = ComputationTree.of(context.graph, context.operator.matrix, node, depth=context.settings.hops)
-    caption = _("Each level is one layer of the GCN: one more hop of neighbours.")
+    caption = _("Each node is computed from those below it, so each layer reaches one hop further.")
     if tree.is_pruned:
-        caption = join_sentences(caption, _("+k stands for k more."))
+        caption = join_sentences(caption, _("A grey +k stands for k nodes that are not drawn."))
     return Chart("tree", tree_figure(tree), caption, tables=(tree.table(),))
 
 
@@ -189,9 +205,10 @@ def race_view(context: ViewContext[PassingSettings]) -> View:
     settings = context.settings
     key = ("race", settings.norm, settings.loops, settings.heat)
     measurements = cached(key, lambda: run_race(settings.norm, settings.loops), heavy=True)
-    chart = Chart("race", race_figure(measurements), sentences.describe_race(RaceResult.of(measurements)))
+    result = RaceResult.of(measurements)
+    chart = Chart("race", race_figure(measurements), sentences.describe_race_method(result))
     listings = {
         _(implementation.title): inspect.getsource(implementation.function)
         for implementation in IMPLEMENTATIONS.values()
     }
-    return View([[chart]], listings=listings)
+    return View([[chart]], listings=listings, answer=sentences.describe_race(result))

@@ -68,7 +68,7 @@ def build_worksheet(
     quantities = _quantities(h, layer, rule, edges)
 
     sender_names = [shorten(names[sender], 8, among=names) for sender in senders[:n_listed]]
-    columns = [Column(_("From j"), Stage.START, sender_names)]
+    columns = [Column(_("Sender j"), Stage.START, sender_names)]
     for quantity in quantities:
         texts = [_format_row(quantity.name, row, rule) for row in quantity.values[:n_listed]]
         columns.append(Column(quantity.title, quantity.stage, texts))
@@ -96,7 +96,7 @@ def _quantities(h: Array, layer: LayerResult, rule: LayerRule, edges: Array) -> 
     if rule.aggregate == "attention":
         scores = attention_scores(layer.edges, layer.weights)
         quantities.append(_Quantity("score", _("Score"), Stage.AGGREGATE, scores[edges]))
-    weight_titles = {"operator": "× Â<sub>ij</sub>", "attention": "× α<sub>ij</sub>", "max": _("Max?")}
+    weight_titles = {"operator": "× Â<sub>ij</sub>", "attention": "× α<sub>ij</sub>", "max": _("Is max")}
     weight_title = weight_titles.get(rule.aggregate, _("× weight"))
     quantities.append(_Quantity("weight", weight_title, Stage.AGGREGATE, layer.coefficients[edges]))
     quantities.append(_Quantity("term", _("Term"), Stage.AGGREGATE, layer.terms[edges]))
