@@ -325,6 +325,8 @@ def test_the_answer_about_one_layer_is_a_row_of_the_dense_product(graph, choice)
     if row.any():
         assert number(answer, "aggregates # row") == np.count_nonzero(row)
         assert_allclose(vectors_in(answer)[0], row @ x, atol=0.006)
+    without_weights = build_view("matrices", context.with_settings(figures=("aggregate",))).answer
+    assert_allclose(vectors_in(without_weights), [row @ x], atol=0.006)
 
 
 def click_on(trace, row, column):
@@ -357,9 +359,9 @@ def test_the_layer_claims_of_h_only_what_holds(graph, is_x):
     assert ("H holds the node features" in words(built)) == is_x
 
 
-@pytest.mark.parametrize("graph", ["worked", "six-node", "cora"])
-def test_the_numbers_of_one_layer_are_large_enough_to_read(graph):
-    _network, *charts = view("matrices", graph=graph, view="layer").charts
+@pytest.mark.parametrize(("graph", "inputs"), [("worked", "own"), ("six-node", "number"), ("cora", "own")])
+def test_the_numbers_of_one_layer_are_large_enough_to_read(graph, inputs):
+    _network, *charts = view("matrices", graph=graph, features=inputs, view="layer").charts
     heatmaps = [trace for chart in charts for trace in chart.figure["data"] if trace["type"] == "heatmap"]
     assert min(trace["textfont"]["size"] for trace in heatmaps) >= 12
 

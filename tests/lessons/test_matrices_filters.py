@@ -222,14 +222,14 @@ def test_the_answer_gives_the_errors_of_the_fits_and_the_stored_accuracies(targe
     answer = view("matrices", view="filters", lens="fit", target=target).answer
     frequencies = 1 - np.linalg.eigvals(a_hat(load_graph("karate"), "row", loops=False)).real
     response = TARGET_FILTERS[target].response
-    for order, pattern in ((3, "up to #"), (1, "degree 1 by #")):
+    for order, pattern in ((3, "up to #"), (1, "K = 1 by #")):
         error = abs(chebyshev_fit(response, order)(frequencies) - response(frequencies)).max()
         assert number(answer, pattern) == pytest.approx(error, rel=0.05, abs=0.001)
     stored = {
         cell.row: np.mean(cell.test) for cell in stored_result("propagation").cells if cell.column == "Cora"
     }
     assert number(answer, "GCN scores #") == pytest.approx(stored[filters.FIT_STEPS[-1]], abs=0.0006)
-    assert number(answer, "degree 3 scores #") == pytest.approx(stored[filters.FIT_STEPS[1]], abs=0.0006)
+    assert number(answer, "K = 3 scores #") == pytest.approx(stored[filters.FIT_STEPS[1]], abs=0.0006)
 
 
 def signal_of(settings):

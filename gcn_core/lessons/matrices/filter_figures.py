@@ -179,9 +179,9 @@ def waves_figure(
     components: Sequence[SignalComponent],
 ) -> PlotlyDict:
     """Draw a grid of networks: the signal first, and then each of its components."""
-    builder = FigureBuilder(height=420, margin=(4, 4, 28, 4))
     n_panels = len(components) + 1
     n_rows = 1 if n_panels <= 4 else 2
+    builder = FigureBuilder(height=320 if n_rows == 1 else 405, margin=(4, 4, 28, 4))
     n_columns = math.ceil(n_panels / n_rows)
 
     def add_signal(number: int, title: str, values: Array, pick: str = "") -> SignalPanel:

@@ -162,9 +162,9 @@ def describe_simplification(
 ) -> str:
     """Say how well polynomials of degree 3 and 1 fit the target, and what the GCN's simpler form scores."""
     return _(
-        "A GCN layer is a Chebyshev filter, a polynomial in the Laplacian, cut down to degree 1. Degree 3 "
-        "misses the target filter by up to {cubic} and degree 1 by {linear}. On Cora the GCN scores {gcn}%, "
-        "and degree 3 scores {chebyshev}%.",
+        "A GCN layer is a Chebyshev filter, a polynomial in the Laplacian, cut down to order K = 1. K = 3 "
+        "misses the target filter by up to {cubic}, and K = 1 by {linear}. On Cora the GCN scores {gcn}%, "
+        "and K = 3 scores {chebyshev}%.",
         cubic=_format_error(cubic),
         linear=_format_error(linear),
         gcn=gcn_accuracy,

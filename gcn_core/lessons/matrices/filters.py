@@ -229,7 +229,7 @@ def _waves_view(context: ViewContext[MatricesSettings]) -> View:
         formula=rf"(I - \hat A)\, u = \lambda\, u \qquad {key}",
         footnotes=[
             _(_PAINTING_HINT),
-            _("Where eigenvectors share a frequency, the signal's own combination of them is drawn."),
+            _("Eigenvectors that share a frequency are drawn as one combination."),
         ],
         answer=filter_sentences.describe_energy(SignalEnergy.of(basis, signal)),
     )

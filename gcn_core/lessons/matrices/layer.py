@@ -25,6 +25,8 @@ from gcn_core.text.translation import _, join_sentences
 _WINDOW_NODES = 6
 #: Up to so many nodes, both rows fit on one screen.
 _MAX_NODES_FOR_COMPACT = 6
+#: Up to so many columns of numbers have room beside a network of the usual width.
+_MAX_ROOMY_COLUMNS = 10
 #: An entry's sum is written out up to this many terms, and the others are added up in one more.
 _MAX_TERMS = 6
 _TITLES = {"aggregate": "ÂH", "transformed": "ÂHW", "output": "H′"}
@@ -59,13 +61,17 @@ def layer_view(context: ViewContext[MatricesSettings]) -> View:
     is_compact = shows_both_rows and graph.n_nodes <= _MAX_NODES_FOR_COMPACT
     is_projection = layer.h.shape != graph.inputs.shape
     height = 215 if is_compact else 390
-    network_share = 0.26 if len(window.nodes) < graph.n_nodes else 0.36
+    network_share = _network_share(window, layer)
     network = window.network_chart(network_share, height, values=None if is_projection else layer.h)
     aggregate = _aggregate_chart(window, layer, entry, 1 - network_share, height, is_compact)
     transform = _transform_chart(window, layer, entry, height - 30, is_compact)
 
     node = context.node_or_default(settings.centre) if entry is None else entry.node
     found = NodeOutput.of(context.operator, node, layer.results["aggregate"], layer.results["output"])
+    if settings.shows_figure("transform"):
+        answer = sentences.describe_node_output(found, short_name(graph, node))
+    else:
+        answer = sentences.describe_node_aggregate(found, short_name(graph, node))
     if editable_features(graph, layer.h, window.nodes):
         editing_hint = _("Click a cell of H or W to type a new value.")
     else:
@@ -75,8 +81,18 @@ def layer_view(context: ViewContext[MatricesSettings]) -> View:
         _formula(window, layer, entry),
         notes=[describe_feature_projection(graph.inputs.shape[1], layer.h.shape[1]), *window.notes],
         footnotes=[_("Click a cell of ÂH, ÂHW or H′ to see its arithmetic."), editing_hint],
-        answer=sentences.describe_node_output(found, short_name(graph, node)),
+        answer=answer,
     )
+
+
+def _network_share(window: NodeWindow, layer: _Layer) -> float:
+    """Return the network's share of the width. A network of few nodes makes way for many columns."""
+    n_nodes = len(window.nodes)
+    n_feature_blocks = 2 if n_nodes == window.context.graph.n_nodes else 3
+    n_columns = n_nodes + n_feature_blocks * layer.h.shape[1]
+    if n_nodes <= _WINDOW_NODES and n_columns > _MAX_ROOMY_COLUMNS:
+        return 0.26
+    return 0.36
 
 
 def _compute_layer(context: ViewContext[MatricesSettings]) -> _Layer:
@@ -210,7 +226,8 @@ def _formula(window: NodeWindow, layer: _Layer, entry: _Entry | None) -> str:
     total = " + ".join(_weight_terms(layer, entry, latex=True))
     if entry.result == "transformed":
         return rf"(\hat A H W){index} = {total} {value}"
-    return rf"H'{index} = \sigma\big({total}\big) {value} \qquad \sigma = {activation}"
+    before = format_decimal(layer.results["transformed"][entry.node, entry.column], digits=4, latex=True)
+    return rf"H'{index} = \sigma\big({total}\big) = \sigma({before}) {value} \qquad \sigma = {activation}"
 
 
 def _neighbour_terms(window: NodeWindow, layer: _Layer, entry: _Entry) -> list[str]:

@@ -107,6 +107,15 @@ def describe_node_output(found: NodeOutput, name: str) -> str:
     return join_sentences(definition, example)
 
 
+def describe_node_aggregate(found: NodeOutput, name: str) -> str:
+    """Say what the product ÂH does, with the named node as the example."""
+    return _(
+        "Multiplying by Â aggregates the features of neighbouring nodes. Node {name} gets {aggregate}.",
+        name=name,
+        aggregate=_format_row(found.aggregate),
+    )
+
+
 def _format_row(values: Array) -> str:
     text = format_vector(values[:_MAX_VECTOR_ENTRIES])
     if len(values) > _MAX_VECTOR_ENTRIES:

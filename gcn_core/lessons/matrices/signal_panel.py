@@ -20,6 +20,9 @@ _SATURATED_SHARE = 0.1
 _MIN_DOT = 2
 _MAX_DOT = 12
 _COVERED_SHARE = 0.12
+#: Dots with less than this shade are translucent, so that they do not hide the coloured ones under them.
+_FAINT_SHADE = 0.05
+_FAINT_OPACITY = 0.25
 #: The key's height, and the size of its squares, in pixels.
 _KEY_HEIGHT = 22
 _SWATCH_SIZE = 12
@@ -84,6 +87,7 @@ class SignalPanel:
         marker = {"color": to_json_list(shades, digits=3)}
         if has_dots:
             marker["size"] = self._dot_sizes(shades).round(1).tolist()
+            marker["opacity"] = np.where(abs(shades) < _FAINT_SHADE, _FAINT_OPACITY, 1).tolist()
         return {
             self.nodes_trace: {"marker": marker, "hovertext": self.network.value_hover_texts(values)},
             self.key_trace: {"text": _key_texts(limit, is_clipped=largest > 1.05 * limit)},

@@ -29,6 +29,9 @@ _WINDOW_NODES = 8
 _WINDOW_HOPS = 3
 #: Up to this many nodes, the network shows the self-loops that the operator adds.
 _MAX_NODES_WITH_ADDED_LOOPS = 20
+#: A network of less than this height, in pixels, has room for several edges' weights only among few nodes.
+_MIN_HEIGHT_FOR_WEIGHTS = 250
+_FEW_NODES = 4
 
 
 class Selection(NamedTuple):
@@ -177,7 +180,8 @@ class NodeWindow:
             senders = senders[senders == sender]
         weights = row[senders]
         texts = []
-        if sender is not None or (weights != 1).any():
+        has_room = len(self.nodes) <= _FEW_NODES or network.panel.height >= _MIN_HEIGHT_FOR_WEIGHTS
+        if sender is not None or (has_room and (weights != 1).any()):
             texts = [self.format_weight(weight) for weight in weights]
         network.highlight_incoming(node, senders, weights, texts)
 

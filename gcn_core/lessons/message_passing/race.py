@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
@@ -28,7 +28,7 @@ _EDGES_PER_NODE = 4
 
 # The page shows the source of the next three functions in narrow columns, so they have short lines and no
 # docstrings.
-COO = sp.coo_array
+COO: TypeAlias = sp.coo_array
 
 
 def edge_loop(a_hat: COO, h: Array, w: Array) -> Array:

@@ -158,9 +158,7 @@ def describe_reach(reach: Reach, name: str, n_nodes: int) -> str:
 def describe_race(result: RaceResult) -> str:
     """Say whether the sparse product is the fastest, and how long the other two take in comparison."""
     if min(result.loop_ratio, result.dense_ratio) > 1:
-        conclusion = _(
-            "A sparse matrix product is fastest. It skips the zeros of Â and runs in compiled code."
-        )
+        conclusion = _("On large graphs a sparse matrix product, which skips the zeros of Â, is fastest.")
     else:
         conclusion = _(
             "In this measurement the sparse matrix product, which skips the zeros of Â, was not the fastest."
