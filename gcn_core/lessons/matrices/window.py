@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from gcn_core.figures import theme
 from gcn_core.figures.builder import FigureBuilder
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.network import NetworkPanel
@@ -22,12 +23,15 @@ from gcn_core.runtime.lazy import cached_property
 from gcn_core.text.notation import format_decimal, format_exact
 from gcn_core.text.translation import N_, _
 
-CLICK_HINT = N_("Click a node, or a cell of a matrix.")
+CLICK_HINT = N_("Click a node to highlight its edges, or a cell of Â to see how it is computed.")
 #: Of a large graph, the window holds up to so many nodes within so many hops of its centre.
 _WINDOW_NODES = 8
 _WINDOW_HOPS = 3
 #: Up to this many nodes, the network shows the self-loops that the operator adds.
 _MAX_NODES_WITH_ADDED_LOOPS = 20
+#: A network of less than this height, in pixels, has room for several edges' weights only among few nodes.
+_MIN_HEIGHT_FOR_WEIGHTS = 250
+_FEW_NODES = 4
 
 
 class Selection(NamedTuple):
@@ -42,12 +46,14 @@ class NodeWindow:
     """The nodes whose numbers are shown: all of a small graph, or a neighbourhood in a large one."""
 
     context: ViewContext[MatricesSettings]
+    #: The most nodes that it shows of a large graph.
+    size: int = _WINDOW_NODES
 
     @cached_property
     def placement(self) -> Placement:
         """The window's nodes with their places in the picture."""
         centre = self.context.node_or_default(self.context.settings.centre)
-        return self.context.placement_around(centre, _WINDOW_HOPS, MAX_WHOLE, _WINDOW_NODES)
+        return self.context.placement_around(centre, _WINDOW_HOPS, MAX_WHOLE, self.size)
 
     @property
     def nodes(self) -> Array:
@@ -77,8 +83,8 @@ class NodeWindow:
         notes = []
         if len(self.nodes) < graph.n_nodes:
             omission = _(
-                "Shown: {n} of {all:,} nodes, those nearest to {name}. Degrees and sums are those of "
-                "the whole graph.",
+                "Only the {n} nodes nearest to node {name} are shown, out of {all:,}. Degrees and sums are "
+                "those of the whole graph.",
                 n=len(self.nodes),
                 all=graph.n_nodes,
                 name=short_name(graph, self.nodes[0]),
@@ -149,7 +155,7 @@ class NodeWindow:
             caption = self._describe_selection(node, row)
         elif context.graph.weighted:
             network.draw_weights()
-        network.draw_nodes(node, pick="node")
+        network.draw_nodes(node, pick="node", shading={"color": theme.NODE})
         if values is not None:
             network.draw_values(values[self.nodes])
         network.panel.declare_blank_width(network.blank_width)
@@ -174,7 +180,8 @@ class NodeWindow:
             senders = senders[senders == sender]
         weights = row[senders]
         texts = []
-        if sender is not None or (weights != 1).any():
+        has_room = len(self.nodes) <= _FEW_NODES or network.panel.height >= _MIN_HEIGHT_FOR_WEIGHTS
+        if sender is not None or (has_room and (weights != 1).any()):
             texts = [self.format_weight(weight) for weight in weights]
         network.highlight_incoming(node, senders, weights, texts)
 
@@ -188,10 +195,12 @@ class NodeWindow:
         sender_name = short_name(graph, self.nodes[sender])
         if not row[sender]:
             return _(
-                "Nothing is sent from {sender} to {receiver}.", sender=sender_name, receiver=receiver_name
+                "Node {sender} sends no message to node {receiver}.",
+                sender=sender_name,
+                receiver=receiver_name,
             )
         return _(
-            "The weight from {sender} to {receiver} is {weight}.",
+            "The message from node {sender} to node {receiver} has the weight {weight}.",
             sender=sender_name,
             receiver=receiver_name,
             weight=self.format_weight(row[sender]),
