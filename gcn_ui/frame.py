@@ -165,7 +165,7 @@ def _show_listings(listings: dict[str, str]) -> None:
     left, right = st.columns(2)
     for number, (title, source) in enumerate(listings.items()):
         column = left if number == 0 else right
-        column.code(f"# {title}\n{source}")
+        column.code(f"# {title}\n{source}", wrap_lines=True)
 
 
 def _show_share_menu(session: Session, title: str) -> None:

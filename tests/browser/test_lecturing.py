@@ -96,7 +96,7 @@ def test_a_late_word_from_the_page_before_does_not_turn_the_talk_back(visit):
     heard = max(int(number) for data in passed for number in re.findall(rb'"acknowledged": (\d+)', data))
     held.append(None)  # from here on the browser hears nothing, and believes itself on the Depth page
     user.page.keyboard.press("PageDown")
-    until_held(b"hears from")
+    until_held(b"The orange edges lead to")
     user.page.get_by_role("slider", name="Frame").fill("3")
     until_held(b'"acknowledged": %d' % (heard + 2))
     late, held[:] = held[1:], []
@@ -136,14 +136,14 @@ def test_exported_pages_work_offline_and_labels_stay_text(visit, tmp_path):
         return f"/{page}?{link_query(Scene(page, Settings(graph='own', **settings), ODD))}"
 
     user = visit(address("matrices", node=NASTY[3], sender=NASTY[4]))
-    user.sees("The weight from 50% to $x_1$ is")
+    user.sees("The message from node 50% to node $x_1$ has the weight")
     for label in NASTY[:7]:
         expect(user.figure("a-hat").get_by_text(f"{label} (")).to_be_visible()
     expect(user.figure("network").get_by_text(NASTY[0], exact=True)).to_be_visible()
     assert not user.page.locator(".katex-error, .gcn-view a").count()
     (tmp_path / "pyvis.html").write_bytes(user.export("network", "pyvis"))
     user.page.goto(address("message-passing", node=NASTY[0]))
-    user.sees("Node </script> hears from")
+    user.sees("Node </script> receives")
     (tmp_path / "steps.html").write_bytes(user.export("steps", "HTML"))
 
     user.page.goto((tmp_path / "pyvis.html").as_uri())

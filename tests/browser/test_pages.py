@@ -61,18 +61,23 @@ def test_clicking_a_cell_and_a_node(visit):
     assert user.until("a-hat", "plot.layout.paper_bgcolor") == "#11161f"
     expect(user.page.get_by_test_id("stHeader")).to_have_css("border-bottom-color", "rgb(54, 64, 81)")
     user.click_point("a-hat", "traces[0].x0 + 2 * traces[0].dx", "traces[0].y0")
-    user.sees("The weight from 3 to 1 is 1/√12.")
+    user.sees("The message from node 3 to node 1 has the weight 1/√12.")
     expect(user.page.locator(".st-key-formula")).to_contain_text("0.2887")
     user.click_point("network", "traces[0].x[1]", "traces[0].y[1]")
-    user.sees("What arrives at 2")
+    user.sees("carry messages to node 2")
     user.until("a-hat", "plot.layout.shapes.length === 2")
 
 
 @pytest.mark.journey
 def test_stepping_through_a_layer(visit):
     user = visit("/message-passing?graph=six-node&features=number&node=A&norm=row")
-    user.sees("Node A hears from 4 nodes")
-    for text in ("Each of them makes a message", "one vector, [2.5]", "Node A now holds [1, 0]"):
+    user.sees("aggregates them into the single vector [2.5], and updates its embedding to [1, 0]")
+    user.sees("lead to node A from 4 senders")
+    for text in (
+        "Each sender's message",
+        "Aggregation combines the messages",
+        "The update turns the aggregate",
+    ):
         user.press("›")
         user.sees(text)
         expect(user.figure("steps").locator(".gcn-primary")).to_have_text("Play")

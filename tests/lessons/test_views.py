@@ -37,7 +37,7 @@ def test_a_cell_shows_its_arithmetic():
 @pytest.mark.parametrize(
     ("graph", "settings", "expected"),
     [
-        ("disconnected", {"loops": False}, "Node 5: nothing arrives"),
+        ("disconnected", {"loops": False}, "Node 5 receives no messages"),
         ("only loops", {}, "not doubled"),
         ("no labels", {"view": "compare"}, "Here row, col and sym coincide"),
         ("directed", {}, "follow the arrows"),

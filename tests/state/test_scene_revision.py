@@ -39,12 +39,12 @@ def test_a_new_picture_keeps_the_words_and_can_be_undone(tab):
 
 def test_a_title_that_only_names_the_view_follows_the_new_picture(tab):
     tab.tab_state.decks.replace_scene(
-        1, Scene("matrices", Settings(view="layer"), title="Matrices: One layer")
+        1, Scene("matrices", Settings(view="layer"), title="What does one GCN layer compute?")
     )
     tab.tab_state.start_revision()
     tab.editor.change({"view": "filters"})
     tab.tab_state.end_revision(keep=True)
-    assert tab.tab_state.decks.deck.scenes[1].title == "Matrices: Filters"
+    assert tab.tab_state.decks.deck.scenes[1].title == "What do GCN layers do to a signal on the graph?"
 
 
 def test_cancel_changes_nothing(tab):

@@ -17,7 +17,7 @@ class Term(NamedTuple):
     def title(self) -> str:
         """The translated name, with a capital unless it is an abbreviation such as t-SNE."""
         name = _(self.name)
-        return name[0].upper() + name[1:] if name.islower() else name
+        return name[0].upper() + name[1:] if name.split()[0].islower() else name
 
 
 #: The terms by the ids that views use, in the order in which a course meets them.
