@@ -24,7 +24,7 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.state.talk import Talk
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
-from gcn_ui import controls
+from gcn_ui import controls, training_downloads
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current_session
 
@@ -266,6 +266,12 @@ def _handle_export(session: Session, message: Message) -> None:
         _export_slide(session, message, view, context.settings, name)
 
 
+def _handle_download(session: Session, message: Message) -> None:
+    """Send the file of the training on view that was chosen in the Export menu."""
+    filename = message["filename"]
+    send_file(session, filename, training_downloads.make_file(session, filename))
+
+
 def _export_one_chart(session: Session, message: Message, chart: Chart, name: str) -> None:
     file_format = message["format"]
     request = _chart_request(message, chart, message["size"])
@@ -314,6 +320,7 @@ _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "advance": _handle_advance,
     "scene_card": _handle_scene_card,
     "export": _handle_export,
+    "download": _handle_download,
     # This message only confirms the items that the browser has received, and makes the page run again.
     "received": _do_nothing,
 }

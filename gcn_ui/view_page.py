@@ -147,7 +147,6 @@ PANELS: dict[Panel, Callable[[_Page], None]] = {
     Panel.PAIR_EDITOR: lambda page: pair_editor.show_editor(page.session, page.context),
     Panel.TAKE_NEIGHBOURHOOD: lambda page: graph_editor.show_take_button(page.session, page.context),
     Panel.TRAINING_BUTTONS: lambda page: training.show_buttons(page.session, page.context, page.job),
-    Panel.TRAINING_DOWNLOADS: lambda page: training.show_downloads(page.session, page.context, page.job),
 }
 #: The function that draws each kind of body.
 BODIES: dict[Body, Callable[[_Page], None]] = {

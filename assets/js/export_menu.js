@@ -5,19 +5,25 @@ import { reserveClipboard } from "./downloads.js";
 import { _ } from "./i18n.js";
 import { showNotice } from "./notices.js";
 
-/** A menu in which the user chooses a figure, a size and a format. The figure without a name is the whole view. */
+/**
+ * A menu in which the user chooses a figure, a size and a format. The figure without a name is the whole view.
+ * Below those stand any other files that the view offers, such as a training's weights.
+ */
 export class ExportMenu {
   /** `getStates` returns each figure's frame, zoom and hidden traces, by the figure's name. */
   constructor(getStates) {
     this.getStates = getStates;
     this.choices = [];
     this.choicesJson = null;
+    this.downloadsJson = null;
 
     const sizes = [new Option(_("Slide (16:9)"), "slide"), new Option(_("Paper"), "paper")];
     this.sizeSelect = element("select", { ariaLabel: _("Size") }, ...sizes);
     this.figureSelect = element("select", { ariaLabel: _("Figure"), onchange: () => this.showFormats() });
     this.formatButtons = element("div");
+    this.downloadButtons = element("div", { className: "gcn-downloads", hidden: true });
     const panel = element("div", { className: "gcn-menu" }, this.figureSelect, this.sizeSelect, this.formatButtons);
+    panel.append(this.downloadButtons);
     this.element = element("details", { className: "gcn-export" }, element("summary", {}, _("Export")), panel);
     this.element.onkeydown = (event) => {
       if (event.key === "Escape") this.element.open = false;
@@ -39,10 +45,29 @@ export class ExportMenu {
     this.showFormats();
   }
 
+  /** Offer these files, each with its `filename`, `label` and `hint`, and whether it is `ready`. */
+  setDownloads(downloads = []) {
+    const downloadsJson = JSON.stringify(downloads);
+    if (downloadsJson === this.downloadsJson) return;
+    this.downloadsJson = downloadsJson;
+    const buttons = downloads.map(({ filename, label, hint, ready }) => {
+      const downloadButton = button(label, () => this.download(filename), hint);
+      downloadButton.disabled = !ready;
+      return downloadButton;
+    });
+    this.downloadButtons.replaceChildren(...buttons);
+    this.downloadButtons.hidden = buttons.length === 0;
+  }
+
+  download(filename) {
+    this.element.open = false;
+    send("download", { filename });
+  }
+
   showFormats() {
     const formats = this.choices[this.figureSelect.selectedIndex]?.formats ?? {};
     const buttons = Object.entries(formats).map(([format, label]) => button(label, () => this.save(format, label)));
-    const copyButton = button(_("Copy"), () => this.copy(), _("To the clipboard, as a picture"));
+    const copyButton = button(_("Copy"), () => this.copy(), _("Copy the figure to the clipboard as a picture"));
     this.formatButtons.replaceChildren(...buttons, copyButton);
     const isWholeView = this.figureSelect.value === "";
     this.sizeSelect.hidden = isWholeView;

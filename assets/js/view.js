@@ -173,6 +173,7 @@ function fillRow(row, figures) {
 /** Keep the menu under the last figure of the first row. */
 function updateExportMenu() {
   exportMenu.setFigures([...view.rows.flat(), view.slide]);
+  exportMenu.setDownloads(view.downloads);
   const footer = rows[0]?.slots.at(-1)?.footer;
   if (footer && exportMenu.element.parentElement !== footer) footer.append(exportMenu.element);
 }

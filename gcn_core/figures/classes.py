@@ -1,4 +1,7 @@
-"""The colours of a graph's classes, and their legend."""
+"""The colours of a graph's classes, and the legends and keys that explain colours and marks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +17,20 @@ from gcn_core.text.notation import display_width, shorten_all
 
 _MAX_CLASS_NAME_LENGTH = 22
 _LEGEND_MARKER_SIZE = 11
+#: These measures of a key are in pixels. They leave room for the larger type of a talk.
+_KEY_INDENT = 8.0
+_KEY_LINE_HEIGHT = 19
+_KEY_MARKER_WIDTH = 28
+_KEY_CHARACTER_WIDTH = 7
+
+
+class KeyEntry(NamedTuple):
+    """A marker in a key, with what it means. The label is plain text."""
+
+    label: str
+    colour: str
+    outline_width: float = 0
+    symbol: str = "circle"
 
 
 def class_palette(graph: Graph) -> list[str]:
@@ -60,32 +77,66 @@ def legend_height(graph: Graph, share: float, titled: bool = False) -> int:
     return 6 + line_height * int(np.ceil(n_entries / entries_per_line))
 
 
+def class_key_entries(graph: Graph) -> list[KeyEntry]:
+    """Return an entry for each class, or none if there are more classes than colours."""
+    if not has_class_legend(graph):
+        return []
+    names = shorten_all(graph.class_titles, _MAX_CLASS_NAME_LENGTH)
+    return list(map(KeyEntry, names, class_palette(graph)))
+
+
 def add_class_key(panel: Panel, graph: Graph) -> None:
     """Fill a panel with a key to the classes, for a figure whose legend names other things."""
-    if not has_class_legend(graph):
-        return
-    names = shorten_all(graph.class_titles, _MAX_CLASS_NAME_LENGTH)
-    indent = 8.0
-    x = indent
+    add_key(panel, [class_key_entries(graph)])
+
+
+def add_key(panel: Panel, groups: Sequence[Sequence[KeyEntry]]) -> None:
+    """Fill a panel with a key. Each group of entries starts on a new line."""
+    n_lines = 0
+    for entries in filter(None, groups):
+        xs, lines = _place_entries(entries, panel.width)
+        marker = {
+            "size": _LEGEND_MARKER_SIZE,
+            "color": [entry.colour for entry in entries],
+            "symbol": [entry.symbol for entry in entries],
+            "line": {"color": theme.INK, "width": [entry.outline_width for entry in entries]},
+        }
+        panel.add(
+            x=xs,
+            y=[n_lines + line for line in lines],
+            marker=marker,
+            text=[escape_label(entry.label) for entry in entries],
+            mode="markers+text",
+            textposition="middle right",
+            textfont={"size": 13},
+            cliponaxis=False,
+        )
+        n_lines += lines[-1] + 1
+    lines_of_room = max(n_lines, panel.height / _KEY_LINE_HEIGHT)
+    panel.set_ranges((0, panel.width), (lines_of_room - 0.5, -0.5))
+
+
+def key_height(groups: Sequence[Sequence[KeyEntry]], width: float) -> int:
+    """Return the pixels that `add_key` needs in a panel of this width."""
+    n_lines = 0
+    for entries in filter(None, groups):
+        _xs, lines = _place_entries(entries, width)
+        n_lines += lines[-1] + 1
+    return n_lines * _KEY_LINE_HEIGHT
+
+
+def _place_entries(entries: Sequence[KeyEntry], width: float) -> tuple[list[float], list[int]]:
+    """Return each entry's distance from the left edge, and its line."""
+    x = _KEY_INDENT
     line = 0
-    entry_xs = []
-    entry_lines = []
-    for name in names:
-        entry_width = 26 + 7 * display_width(name)
-        if x + entry_width > panel.width:
-            x = indent
+    xs = []
+    lines = []
+    for entry in entries:
+        entry_width = _KEY_MARKER_WIDTH + _KEY_CHARACTER_WIDTH * display_width(entry.label)
+        if x + entry_width > width:
+            x = _KEY_INDENT
             line += 1
-        entry_xs.append(x)
-        entry_lines.append(line)
+        xs.append(x)
+        lines.append(line)
         x += entry_width
-    panel.set_ranges((0, panel.width), (max(line + 0.5, 1.5), -0.5))
-    panel.add(
-        x=entry_xs,
-        y=entry_lines,
-        marker={"size": _LEGEND_MARKER_SIZE, "color": class_palette(graph)},
-        text=list(map(escape_label, names)),
-        mode="markers+text",
-        textposition="middle right",
-        textfont={"size": 13},
-        cliponaxis=False,
-    )
+    return xs, lines

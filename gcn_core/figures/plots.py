@@ -202,7 +202,7 @@ def spectrum_figure(eigenvalues: Array, share: float, height: int) -> PlotlyDict
         x = eigenvalues.real
         y = eigenvalues.imag
     else:
-        xaxis = axis(_("In order, largest first"), dtick=1 if n <= 12 else None)
+        xaxis = axis(_("Rank, from largest to smallest"), dtick=1 if n <= 12 else None)
         panel = builder.add_panel(title=title, xaxis=xaxis, yaxis=axis(_("Eigenvalue")))
         ends = [0.5, n + 0.5]
         panel.add(x=[*ends, None, *ends], y=[1, 1, None, -1, -1], mode="lines", line=unit_line)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict, TraceChanges, escape_label
-from gcn_core.figures.classes import class_palette
+from gcn_core.figures.classes import KeyEntry, class_palette
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import NO_LABEL, Array
 from gcn_core.text.notation import format_percent
@@ -14,10 +14,28 @@ from gcn_core.text.translation import _
 
 #: On a smaller node, the cross stands in the middle and not at the top right.
 _MIN_DIAMETER_FOR_CORNER = 9
-#: The tint of a node without a prediction.
+#: The strength of the colour of a node without a prediction, and of one whose prediction is a mere guess.
 _NEUTRAL_STRENGTH = 0.4
-#: Tints are rounded to this many levels, so that `theme.tint` finds most of them in its cache.
-_TINT_LEVELS = 512
+_WEAKEST_STRENGTH = 0.2
+#: A node whose outline is wider than this has a ring.
+_PLAIN_OUTLINE_WIDTH = 1
+
+
+def prediction_key_entries(with_rings: bool = True) -> list[KeyEntry]:
+    """Return what the marks of `PredictedNodes` mean, for `add_key`."""
+    faint = theme.fade(theme.colour(0), _WEAKEST_STRENGTH).fill
+    entries = [
+        KeyEntry(_("fainter: less certain"), faint, outline_width=0.8),
+        KeyEntry(_("wrong prediction"), theme.HIGHLIGHT, symbol="x"),
+    ]
+    if with_rings:
+        entries.append(KeyEntry(_("training node"), theme.PAPER, outline_width=3))
+    return entries
+
+
+def hide_edges_under_nodes(network: NetworkPanel) -> None:
+    """Cover the edges where the nodes will be drawn, so that they do not show through a faded colour."""
+    network.draw_markers(network.points, {"size": network.node_size, "color": theme.PAPER})
 
 
 @dataclass(frozen=True)
@@ -43,6 +61,7 @@ class PredictedNodes:
                 "line": {"width": 2},
             }
             network.draw_markers(network.points[[chosen]], box)
+        hide_edges_under_nodes(network)
         nodes_trace = network.draw_nodes(pick=pick)
 
         cross = {
@@ -58,6 +77,12 @@ class PredictedNodes:
         crosses_trace = network.draw_markers(network.points + offset, cross)
         return cls(network, nodes_trace, crosses_trace)
 
+    @property
+    def has_rings(self) -> bool:
+        """Whether a training node is drawn, and large enough to have a ring."""
+        outlines = self.network.panel.builder.data[self.nodes_trace]["marker"]["line"]["width"]
+        return bool(max(outlines, default=0) > _PLAIN_OUTLINE_WIDTH)
+
     def trace_changes(self, predicted: Array, confidence: Array) -> TraceChanges:
         """Return the changes to the traces that show these predictions.
 
@@ -70,24 +95,26 @@ class PredictedNodes:
         """
         colours = self._colours(predicted, confidence)
         hover_texts = self._hover_texts(predicted, confidence)
-        nodes: PlotlyDict = {"marker": {"color": colours}, "hovertext": hover_texts}
+        fills = [colour.fill for colour in colours]
+        nodes: PlotlyDict = {"marker": {"color": fills}, "hovertext": hover_texts}
         if self.network.names_fit:
-            nodes["textfont"] = {"color": theme.text_colours_on(colours)}
+            nodes["textfont"] = {"color": [colour.text for colour in colours]}
 
         labels = np.asarray(self.network.graph.labels)[self.network.placement.nodes]
         is_wrong = (labels != NO_LABEL) & (predicted != NO_LABEL) & (labels != predicted)
         crosses = {"marker": {"opacity": is_wrong.astype(int).tolist()}}
         return {self.nodes_trace: nodes, self.crosses_trace: crosses}
 
-    def _colours(self, predicted: Array, confidence: Array) -> list[str]:
+    def _colours(self, predicted: Array, confidence: Array) -> list[theme.FadedColour]:
         graph = self.network.graph
         palette = [*class_palette(graph), theme.NODE]  # NO_LABEL is −1, and so picks the last colour.
         chance = 1 / max(len(graph.classes), 2)
         certainty = np.clip((confidence.astype(float) - chance) / (1 - chance), 0, 1)
-        strengths = np.where(predicted == NO_LABEL, _NEUTRAL_STRENGTH, 0.2 + 0.8 * certainty)
-        strengths = (strengths * _TINT_LEVELS).round() / _TINT_LEVELS
+        strengths = _WEAKEST_STRENGTH + (1 - _WEAKEST_STRENGTH) * certainty
+        # Once they are rounded, `theme.fade` finds most of them in its cache.
+        strengths = np.where(predicted == NO_LABEL, _NEUTRAL_STRENGTH, strengths).round(2)
         return [
-            theme.tint(palette[label], strength)
+            theme.fade(palette[label], strength)
             for label, strength in zip(predicted.tolist(), strengths.tolist(), strict=True)
         ]
 
@@ -101,7 +128,10 @@ class PredictedNodes:
                 text = name
             else:
                 text = _(
-                    "{name}: {label}, at {share}", name=name, label=titles[label], share=format_percent(share)
+                    "{name}: predicted {label}, with probability {share}",
+                    name=name,
+                    label=titles[label],
+                    share=format_percent(share),
                 )
             texts.append(escape_label(text))
         return texts

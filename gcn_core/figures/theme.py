@@ -63,6 +63,13 @@ class CellScales(NamedTuple):
     signed: ColourScale
 
 
+class FadedColour(NamedTuple):
+    """A translucent fill, and a colour for text on it that is legible in both themes."""
+
+    fill: str
+    text: str
+
+
 SEQUENTIAL = [[0, EMPTY], [0.5, "#5b9be6"], [1, DEEP]]
 DIVERGING = [[0, "#c8500a"], [0.5, EMPTY], [1, ACCENT]]
 #: These are for cells with a number in them, which must be legible on every shade.
@@ -84,6 +91,8 @@ _SATURATION = 0.6
 _NEARLY_WHITE = 254
 #: A colour takes dark text if its perceived brightness, from 0 to 255, is above this.
 _LIGHT_FROM = 135
+#: Dark text can still be read on a colour of this brightness.
+_DARK_TEXT_LEGIBLE_FROM = 115
 
 
 def colour(number: int) -> str:
@@ -113,6 +122,24 @@ def tint(code: str, strength: float) -> str:
     return "#" + bytes(tinted).hex()
 
 
+@lru_cache(4096)
+def fade(code: str, strength: float) -> FadedColour:
+    """Fade a hex colour into the page, be that light or dark. A ``strength`` of 1 keeps the colour.
+
+    >>> fade("#0072b2", 0.2).fill
+    'rgba(0,114,178,0.2)'
+    """
+    red, green, blue = bytes.fromhex(code[1:])
+    own_part = strength * _brightness(code)
+    if own_part + (1 - strength) * _brightness(DARK[PAPER]) > _DARK_TEXT_LEGIBLE_FROM:
+        text = ON_LIGHT
+    elif own_part + (1 - strength) * _brightness(PAPER) > _LIGHT_FROM:
+        text = INK  # The fill is light on a light page and dark on a dark one.
+    else:
+        text = ON_DARK
+    return FadedColour(f"rgba({red},{green},{blue},{round(strength, 2):g})", text)
+
+
 def text_colours_on(colours: Iterable[str]) -> list[str]:
     """Return a legible text colour for each of these hex background colours."""
     return list(map(_text_colour_on, colours))
@@ -120,6 +147,9 @@ def text_colours_on(colours: Iterable[str]) -> list[str]:
 
 @lru_cache(4096)
 def _text_colour_on(code: str) -> str:
+    return ON_LIGHT if _brightness(code) > _LIGHT_FROM else ON_DARK
+
+
+def _brightness(code: str) -> float:
     red, green, blue = bytes.fromhex(code[1:])
-    brightness = 0.3 * red + 0.59 * green + 0.11 * blue
-    return ON_LIGHT if brightness > _LIGHT_FROM else ON_DARK
+    return 0.3 * red + 0.59 * green + 0.11 * blue

@@ -17,11 +17,12 @@ from gcn_core.learning.user_models.model_files import MODEL_FILES
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
+from gcn_core.lessons.train.run_log import is_over
 from gcn_core.runtime.jobs import Job
 from gcn_core.runtime.memory import GB, waiting_message
 from gcn_core.state.runs import PACES, has_trained
 from gcn_core.state.training import Training
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, join_sentences
 from gcn_ui import controls, frame
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current_session
@@ -62,7 +63,7 @@ def describe_status(job: Job[Any] | Training) -> str:
         return job.error
     if job.waits_for_memory:
         return waiting_message(position)
-    return _("Waiting for a turn: place {place} in the queue.", place=position)
+    return _("The server is busy. This job is number {place} in the queue.", place=position)
 
 
 def show_export_bar(session: Session) -> None:
@@ -111,6 +112,7 @@ def show_training(session: Session, context: ViewContext[Settings], job: Trainin
     """
     # These are read before the runs, so that the runs of a job that is done are its last.
     is_busy = job.busy
+    is_playing = job.playing
     is_done = job.done
     is_paused = not (live or is_busy or is_done)
     with st.container(horizontal=True):
@@ -123,6 +125,10 @@ def show_training(session: Session, context: ViewContext[Settings], job: Trainin
     trained = session.runs.context_with_runs(context, job, with_earlier=live)
     has_view = bool(trained.runs) and (live or is_done) and not job.error
     view = session.build_view(trained) if has_view else _ProgressFeed(job, is_paused).view()
+    # A talk's audience sees no buttons, and so is not told of them.
+    if has_view and not is_over(trained.runs[0]) and not session.is_projected:
+        state = _describe_state(is_playing, trained.runs[0].steps)
+        view = replace(view, answer=join_sentences(state, view.answer))
     if is_busy:
         if has_view:
             session.poll.feed = _LiveFigureFeed(job, session.editor.page, trained, view)
@@ -135,6 +141,15 @@ def show_training(session: Session, context: ViewContext[Settings], job: Trainin
         fallback = "" if live else trained.runs[0].fallback
         view = replace(view, notes=[describe_status(job), *view.notes, fallback])
     frame.show_view(view, context)
+
+
+def _describe_state(is_playing: bool, steps_taken: int) -> str:
+    """Return the sentence that leads the answer of a live view until its run is over."""
+    if is_playing:
+        return _("Training is under way.")
+    if steps_taken:
+        return _("Training is paused.")
+    return _("Press Train to find out.")
 
 
 def _show_user_model_error(session: Session, context: ViewContext[Settings], error: str) -> None:
@@ -151,7 +166,7 @@ def _show_user_model_error(session: Session, context: ViewContext[Settings], err
         with st.container(horizontal=True, vertical_alignment="center"):
             controls.button(_("Try again"), try_again, once="retry-model")
             st.caption(_("Save your changes to the file first. The app need not be restarted."))
-    frame.show_view(View(), context)
+    frame.show_view(View(answer=_("The model could not be trained, because of this error.")), context)
 
 
 def _show_resume_buttons(job: Training) -> None:
@@ -190,9 +205,9 @@ class _ProgressFeed:
         elif step < 0:
             note = _("Building the model.")
         elif self._is_paused:
-            note = _("Training is paused at step {step}, and this view needs a run that is over.", step=step)
+            note = _("Training is paused at step {step}, but this view needs a trained model.", step=step)
         else:
-            note = _("Training: step {step}.", step=step)
+            note = _("Training: step {step}. The results appear when it has finished.", step=step)
         return View(answer=describe_status(self._job) or note)
 
 
@@ -203,6 +218,7 @@ class _LiveFigureFeed:
         self._job = job
         self._page = page
         self._context = context
+        # The steps that are sent run ahead of the picture, so they must not change the answer.
         self._answer = first_view.answer
         self._notes = first_view.notes
         # The job's own runs come first in the context, before the earlier ones that are drawn beside them.
@@ -223,7 +239,6 @@ class _LiveFigureFeed:
             since = self._last_sent_step
             self._last_sent_step = min(job.computed_step, job.shown_step + _MAX_STEPS_AHEAD)
             view = build_view(self._page, replace(self._context_at(self._last_sent_step), since=since))
-            self._answer = view.answer
             self._notes = view.notes
             update["json"] = view.charts[0].json
             update["pace"] = None if job.pace == math.inf else job.pace

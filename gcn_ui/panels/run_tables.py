@@ -35,7 +35,7 @@ def show_tables(session: Session, context: ViewContext[Settings], job: Training)
         if is_under_way(job):
             return
         learns_nodes = context.settings.learns_nodes
-        title = _("Every run, and every node's prediction") if learns_nodes else _("Every run")
+        title = _("All runs, and the prediction for each node") if learns_nodes else _("All runs")
         section = st.expander(title, key="tables", on_change="rerun")
         with section:
             _show_runs(session, context)
@@ -51,7 +51,10 @@ def _show_runs(session: Session, context: ViewContext[Settings]) -> None:
     if not entries and not can_undo:
         if session.talk is None and session.tab_state.own_runs.has_stored_runs:
             st.caption(
-                _("Your runs are on other graphs, or on this one before an edit, and are kept with those.")
+                _(
+                    "There are no runs on this graph yet. Runs on other graphs, or on this one before an "
+                    "edit, are kept with those graphs."
+                )
             )
         return
     with st.container(key="runs", gap="xxsmall"):
@@ -103,7 +106,7 @@ def _show_predictions(context: ViewContext[Settings], job: Training) -> None:
     graph = node_task(context).graph
     table = cached(("predictions", run.key), partial(predictions_table, graph, run.probabilities))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{_('Every node, as the model takes it')}**", width="content")
+        st.markdown(f"**{_('The prediction for each node')}**", width="content")
         bridge.download_button(_("Predictions (CSV)"), table.csv_file, "predictions.csv")
     percentage_bar = st.column_config.ProgressColumn(min_value=0, max_value=100, format="%.1f%%")
     st.dataframe(

@@ -1,27 +1,19 @@
-"""The panels of the Train page that act on a training: its buttons, its downloads and fixes for features."""
+"""The panels of the Train page that act on a training: its buttons, and fixes for features."""
 
-import io
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
-from gcn_core.export.pyg_code import notebook_files, script_files
-from gcn_core.export.tasks import bundle_files
-from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.train import sentences
 from gcn_core.lessons.train.feature_checks import FeatureProblem, fix_features
-from gcn_core.lessons.train.live_figure import shown_runs
-from gcn_core.lessons.train.run_tables import history_table
-from gcn_core.lessons.train.tasks import node_task
 from gcn_core.lessons.train.views import find_feature_problems
 from gcn_core.state.runs import has_trained
 from gcn_core.state.training import Training
 from gcn_core.text.translation import N_, _, pgettext
-from gcn_ui import bridge, controls
+from gcn_ui import controls
 from gcn_ui.session import Session
 
 #: The label of the button that fixes each kind of `FeatureProblem`.
@@ -29,7 +21,7 @@ _FIX_LABELS = {
     "label": N_("Leave it out"),
     "id": N_("Leave it out"),
     "scale": N_("Standardise the features"),
-    "rows": N_("Do not scale rows"),
+    "rows": N_("Do not row-normalise"),
 }
 #: The first button keeps this width in pixels whatever its label, so that those beside it do not move.
 _MAIN_BUTTON_WIDTH = 116
@@ -60,12 +52,12 @@ def show_buttons(session: Session, context: ViewContext[Settings], job: Training
     if not job.done and not job.playing:
         controls.button(pgettext("button: train for one step", "Step"), job.step)
     if is_under_way(job):
-        st.button(_("Stop"), on_click=job.stop, help=_("End the training here, and test."))
+        st.button(_("Stop"), on_click=job.stop, help=_("End the training at this step, and test the model."))
 
 
 def _start_label(job: Training) -> str:
     if job.done:
-        return _("Again")
+        return _("Retrain")
     if has_trained(job):
         return _("Resume")
     return _("Train")
@@ -92,47 +84,3 @@ def _fix_problem(session: Session, context: ViewContext[Settings], problem: Feat
         drawing = editor.drawing()
         is_copy = _("{name}, edited", name="") in editor.title
         editor.edit(replace(drawing, graph=fix_features(drawing.graph, problem)), as_copy=not is_copy)
-
-
-def show_downloads(session: Session, context: ViewContext[Settings], job: Training) -> None:
-    """Draw the buttons that download the training as code and, once it is over, its weights and history."""
-    run = job.result
-    st.caption(_("Download"))
-    setup = context.settings.setups()[0]
-    if context.settings.learns_nodes and setup.architecture.pyg_equivalent is not None:
-        _show_code_downloads(context, run)
-    if run is None:
-        st.caption(_("Weights and history follow once the run is over."))
-        return
-    plotted_runs = shown_runs(session.runs.context_with_runs(context, job, with_earlier=True))
-    # The buttons outlive this run of the page, so they must not hold on to the model's memory.
-    histories = [replace(plotted, weights={}, snapshots=()) for plotted in plotted_runs]
-    bridge.download_button(_("Weights (.npz)"), lambda: _weights_as_npz(job), "weights.npz")
-    bridge.download_button(_("History (CSV)"), lambda: history_table(histories).csv_file(), "history.csv")
-
-
-def _show_code_downloads(context: ViewContext[Settings], run: Run | None) -> None:
-    graph = node_task(context).graph
-    setup = context.settings.setups()[0]
-    seed = context.settings.seed
-    stopped_at = run.steps if run is not None and run.stopped else None
-    bridge.download_button(
-        _("PyG script"),
-        lambda: bundle_files(script_files(graph, setup, seed, stopped_at), "homework")[1],
-        "homework.zip",
-        help=_(
-            "It draws PyTorch's own random numbers, so the same seed gives a somewhat different accuracy."
-        ),
-    )
-    bridge.download_button(
-        _("Notebooks"),
-        lambda: bundle_files(notebook_files(graph, setup, seed, stopped_at), "notebooks")[1],
-        "notebooks.zip",
-        help=_("The same in explained cells: one complete, and one with gaps and checks for students."),
-    )
-
-
-def _weights_as_npz(job: Training) -> bytes:
-    buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **job.weights())
-    return buffer.getvalue()

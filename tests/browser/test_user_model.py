@@ -16,7 +16,7 @@ def test_a_users_model_trains_beside_ours_and_is_mended_without_a_restart(visit,
         user = visit("/train?graph=karate&steps=20&pace=full", at=server)
         user.page.get_by_role("combobox", name="Model").click()
         user.press("Net (custom)", role="option")
-        user.page.get_by_text("Also our GCN and an MLP").click()
+        user.page.get_by_text("Compare with a GCN and an MLP").click()
         user.until("training", "traces.some((trace) => trace.name.startsWith('MLP'))")
         user.press("Train")
         user.sees("Test accuracy")
@@ -27,7 +27,7 @@ def test_a_users_model_trains_beside_ours_and_is_mended_without_a_restart(visit,
         write_model(
             tmp_path, NET.replace("h = self.conv2(h, edge_index).relu()", f"{BROKEN_LINE}  # <b>*x*</b>")
         )
-        user.press("Results", role="radio")
+        user.press("Mistakes", role="radio")
         user.sees("The model Net failed in net.py, line 14")
         user.sees(f"{BROKEN_LINE}  # <b>*x*</b>")
         expect(user.figure("training")).to_have_count(0)

@@ -35,17 +35,26 @@ def test_which_edges_came_back_and_what_a_pair_scores(seed):
         labels = task.labels[task.items(role)]
         scores = (z @ z.T)[tuple(pairs.T)]
         back += labels[np.argsort(-scores)[: len(scores) // 2]].sum()
-    text = task_sentences.describe_recovery(LinkRecovery.of(task, run))
-    assert f"Of 23 hidden edges, {back} came back" in text and "only 15 of the edges" in text
-    assert number(text, "non-edge #") == pytest.approx(roc_auc_score(labels, scores), abs=1e-3)
+    recovery = LinkRecovery.of(task, run)
+    text = task_sentences.describe_recovery(recovery)
+    assert f"Of the 23 hidden edges, the model finds {back}," in text and "only 15 of the edges" in text
+    assert "23 of the 78 edges are hidden" in task_sentences.describe_link_task(task)
 
     whole = to_networkx(KARATE)
     visible = to_networkx(task.graph)
+    common = [len(nx.common_neighbors(visible, KARATE.ids[i], KARATE.ids[j])) for i, j in pairs]
+    auc = roc_auc_score(labels, scores)
+    baseline = roc_auc_score(labels, common)
+    answer = task_sentences.describe_link_result(recovery)
+    assert [number(answer, "is #"), number(answer, "against #")] == pytest.approx([auc, baseline], abs=1e-3)
+    assert ("does so better" in answer) == (auc >= 0.6 and auc > baseline + 1e-6)
+    assert ("not reliably" in answer) == (auc < 0.6)
+
     for pair in combinations(range(14), 2):
         names = [KARATE.ids[end] for end in pair]
         found = PairScore.of(KARATE, task, z, list(pair))
         text = task_sentences.describe_pair(found, names)
-        assert ("saw that" in text) == visible.has_edge(*names)
+        assert ("the model saw" in text) == visible.has_edge(*names)
         assert ("not joined" in text) == (not whole.has_edge(*names))
         assert number(text, "have #") == len(nx.common_neighbors(visible, *names))
         assert number(text, "p = #") == pytest.approx(expit(z[pair[0]] @ z[pair[1]]), abs=0.01)
@@ -74,7 +83,23 @@ def test_a_molecule_on_its_way(pooling):
         assert rows[0] == len(np.unique(x + graph.adjacency @ x, axis=0)) and rows == sorted(rows)
         assert (np.array(rows) <= colours).all(), "no layer is finer than refinement"
         assert f"{(elements == 0).sum()} C" in text[0]
-        assert ("rightly" in text[-1]) == ((odds > 0) == task.labels[molecule])
+        answer = task_sentences.describe_molecule_prediction(found, molecule + 1)
+        assert ("correctly" in answer) == ((odds > 0) == task.labels[molecule])
+        assert number(answer, "probability #") == pytest.approx(expit(abs(odds)), abs=0.006)
+        assert number(answer, "its # atoms") == graph.n_nodes
+
+
+@pytest.mark.parametrize(("fold", "steps"), [(0, 1), (3, 1), (0, 60), (5, 60)])
+def test_the_molecules_are_said_to_be_recognised_only_if_the_larger_class_is_beaten(fold, steps):
+    task = Molecules.from_collection(mutag(), fold)
+    run = train_task(task, "molecules", steps=steps)
+    is_tested = task.split == Role.TEST
+    labels = task.labels[is_tested]
+    right = (run.probabilities.argmax(axis=1)[is_tested] == labels).sum()
+    larger = np.bincount(labels).max()
+    answer = task_sentences.describe_test_result(task, run)
+    assert f"right on {right} of {len(labels)} test molecules, against {larger} for" in answer
+    assert ("no better" in answer) == (right <= larger)
 
 
 def test_the_views_answer_for_a_pair_and_for_a_molecule():

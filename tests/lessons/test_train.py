@@ -18,7 +18,7 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.setup import RECIPES, Setup
 from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.train import sentences
+from gcn_core.lessons.train import answers, sentences
 from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePrediction, Split
 from gcn_core.lessons.train.run_log import RunLog, run_name
 from gcn_core.lessons.train.run_tables import history_table, runs_table
@@ -71,15 +71,17 @@ def check_mistakes(graph, rule, role, nodes, predicted):
     labels = graph.labels
     is_right = predicted == labels
     confusion = ConfusionMatrix.of(labels[nodes], predicted[nodes], len(graph.classes))
-    text = sentences.describe_mistakes(confusion, Split.of(graph, rule), "GCN", graph)
+    text = answers.describe_mistakes(confusion, role, "GCN", graph)
+    caveat = sentences.describe_accuracy_caveat(Split.of(graph, rule))
+    assert ("no mistakes" in text) == is_right[nodes].all()
     assert f"right on {is_right[nodes].sum()} of {len(nodes)} {ROLE_WORDS[role]} node" in text
-    assert ("one class" in text) == (role > 1 and len(nodes) > 1 and len(set(labels[nodes])) == 1)
+    assert ("one class" in caveat) == (role > 1 and len(nodes) > 1 and len(set(labels[nodes])) == 1)
     mistakes = [(graph.classes[labels[i]], graph.classes[predicted[i]]) for i in nodes if not is_right[i]]
-    named = re.search("take “(.)” for “(.)”, in (.)", text)
+    named = re.search("predict “(.)” for a node of class “(.)”, which happens (.)", text)
     counts = [0, 1, *sorted(map(mistakes.count, set(mistakes)))]
     assert bool(named) == (len(counts) > 2 and counts[-1] > max(counts[:-1]))
     if named:
-        assert mistakes.count(named.groups()[:2]) == counts[-1] == int(named[3])
+        assert mistakes.count((named[2], named[1])) == counts[-1] == int(named[3])
 
 
 def neighbour_mask(graph):
@@ -92,9 +94,11 @@ def check_degree_bands(graph, nodes, is_right):
     shares = [is_right[(band.fewest <= degrees) & (degrees <= band.most)].mean() for band in bands]
     text = sentences.describe_degree_bands(bands)
     assert sum(band.n_nodes for band in bands) == len(nodes)
-    assert ("runs from" in text) == (len(set(shares)) > 1)
-    if "runs from" in text:
-        assert [number(text, "from #"), number(text, "to #")] == approx([min(shares), max(shares)], abs=0.006)
+    assert ("is lowest" in text) == (len(set(shares)) > 1)
+    if "is lowest" in text:
+        assert [number(text, "lowest .#"), number(text, "highest .#")] == approx(
+            [min(shares), max(shares)], abs=0.006
+        )
 
 
 def check_node_predictions(graph, probabilities):
@@ -103,9 +107,9 @@ def check_node_predictions(graph, probabilities):
     for node, label in enumerate(graph.labels):
         found = NodePrediction.of(graph, probabilities, node)
         text = sentences.describe_prediction(found, "x", graph)
-        assert ("is right" in text) == is_right[node]
-        assert ("was taken for" in text) == (label >= 0 and not is_right[node])
-        assert ("Training saw" in text) == (graph.split[node] == 1)
+        assert ("correctly" in text) == is_right[node]
+        assert ("but the model predicts" in text) == (label >= 0 and not is_right[node])
+        assert ("training node" in text) == (graph.split[node] == 1)
         assert found.neighbours == dict(Counter(graph.labels[is_neighbour[node]]))
 
 
@@ -135,7 +139,7 @@ def test_a_stopped_run_says_so_everywhere():
     run = run_stopped_at(4, Setup())
     run_log = RunLog()
     context = replace(ViewContext.of(Settings()), runs=(run,))
-    assert "% (GCN, stopped at 4)" in words(build_view("train", context))
+    assert "accuracy of “GCN, stopped at 4” is" in build_view("train", context).answer
     assert "stopped “GCN” at step 4 of 101" in words(
         build_view("train", context.with_settings(view="results"))
     )
@@ -209,7 +213,7 @@ def test_the_nodes_view_says_that_nodes_can_be_clicked_and_how_they_are_split():
 def test_a_learning_rate_is_blamed_only_after_a_step():
     at_once = words(view("train", norm="sum", layers=64))
     later = words(view("train", learning_rate=1e30))
-    assert "before the first step" in at_once and "learning rate" not in at_once and "Test" not in at_once
+    assert "before the first step" in at_once and "learning rate" not in at_once and "test acc" not in at_once
     assert "at step 1 its loss" in later
 
 

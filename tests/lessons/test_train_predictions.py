@@ -24,9 +24,39 @@ def train_and_draw(**changes):
     return built.charts[0].figure, context.runs[0]
 
 
-def distance_from_white(colour):
-    """Return how far each channel of a hex colour is below the near-white that tints fade to."""
-    return 254 - np.array(list(bytes.fromhex(colour[1:])))
+def channels(colour):
+    return np.array(list(bytes.fromhex(colour[1:])))
+
+
+def split_rgba(colour):
+    *rgb, opacity = map(float, colour.removeprefix("rgba(").removesuffix(")").split(","))
+    return np.array(rgb), opacity
+
+
+def luminance(rgb):
+    """WCAG's relative luminance."""
+    shares = rgb / 255
+    linear = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
+    return linear @ [0.2126, 0.7152, 0.0722]
+
+
+def contrast(one, other):
+    darker, lighter = sorted([luminance(one), luminance(other)])
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+@pytest.mark.parametrize("swaps", [{}, theme.DARK], ids=["light", "dark"])
+def test_a_surer_node_stands_out_more_from_the_page_and_its_name_stays_legible(swaps):
+    paper = channels(swaps.get(theme.PAPER, theme.PAPER))
+    for code in theme.PALETTE:
+        contrasts = []
+        for strength in np.linspace(0.2, 1, 17):
+            faded = theme.fade(code, strength)
+            rgb, opacity = split_rgba(faded.fill)
+            seen = opacity * rgb + (1 - opacity) * paper
+            contrasts.append(contrast(seen, paper))
+            assert contrast(seen, channels(swaps.get(faded.text, faded.text))) > 2.7, (code, strength)
+        assert (np.diff(contrasts) > 0).all()
 
 
 def test_the_graph_is_filled_by_prediction_with_rings_and_crosses():
@@ -43,10 +73,11 @@ def test_the_graph_is_filled_by_prediction_with_rings_and_crosses():
     chance = 1 / 4
     for colour, label, probability in zip(nodes["marker"]["color"], predicted, confidence, strict=True):
         strength = 0.2 + 0.8 * (probability - chance) / (1 - chance)
-        assert distance_from_white(colour) == approx(
-            strength * distance_from_white(theme.colour(label)), abs=1
-        )
-    assert list(KARATE.classes) in [trace.get("text") for trace in traces]
+        rgb, opacity = split_rgba(colour)
+        assert list(rgb) == list(channels(theme.colour(label))) and opacity == approx(strength, abs=0.006)
+    keys = [trace.get("text") for trace in traces]
+    assert list(KARATE.classes) in keys
+    assert ["fainter: less certain", "wrong prediction", "training node"] in keys
 
 
 def contains(region, point):

@@ -21,6 +21,7 @@ from tests.support.tabs import Tab, owner_cookies
 from tests.support.user_models import BROKEN_LINE, BROKEN_NET, NET, offer_model, write_model
 from tests.support.views import view, view_of, words
 from tests.ui.test_pages import labelled, opened, shown
+from tests.ui.test_training import offered
 
 pytestmark = pytest.mark.usefixtures("model_files")
 MODEL = "custom:Net"
@@ -40,9 +41,10 @@ def test_train_offers_only_what_applies_and_draws_it_beside_our_models(tmp_path)
     offer_model(tmp_path)
     app = opened("train", view="live", layers=5)
     assert labelled(app.selectbox, "Model").options[0] == "Net (custom)"
-    assert {"Layers", "Dropout", "Self-loops", "PyG script"} <= labels(app)
+    assert {"Layers", "Dropout", "Self-loops"} <= labels(app) and "PyG script" in offered(app)
     app = opened("train", app=app, view="live", model=MODEL, layers=5)
-    assert not {"Layers", "Dropout", "Self-loops", "Remedy", "PyG script", "Notebooks"} & labels(app)
+    assert not {"Layers", "Dropout", "Self-loops", "Remedy"} & labels(app)
+    assert list(offered(app)) == ["Weights (.npz)", "History (CSV)"]
     assert labelled(app.number_input, "Hidden width").value == 8
 
     app = opened("train", app=app, view="live", model=MODEL, layers=5, hidden=6, baselines=True, pace="full")
@@ -83,7 +85,7 @@ def test_an_error_is_shown_and_a_fixed_file_is_picked_up(tmp_path):
     write_model(tmp_path)
     labelled(app.button, "Try again").click().run()
     before = shown(app)
-    assert "Net (custom), steps 3 is right on" in before and "failed" not in texts(app)
+    assert "“Net (custom), steps 3” is right on" in before and "failed" not in texts(app)
 
     write_model(tmp_path, NET.replace("self.out(h)", "-self.out(h)"))
     app.run()

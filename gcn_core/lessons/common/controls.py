@@ -142,5 +142,3 @@ class Panel(Enum):
     TAKE_NEIGHBOURHOOD = auto()
     #: Train, Pause, Step and Stop.
     TRAINING_BUTTONS = auto()
-    #: The buttons that download a training's code, weights and history.
-    TRAINING_DOWNLOADS = auto()

@@ -15,13 +15,16 @@ from gcn_core.figures.builder import (
     escape_label,
     to_json_list,
 )
-from gcn_core.figures.classes import add_class_legend, class_palette, legend_height
+from gcn_core.figures.classes import KeyEntry, add_class_legend, add_key, class_palette, legend_height
 from gcn_core.figures.network import add_node_cloud
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.lessons.train.findings import DegreeBand
 from gcn_core.text.notation import display_width, format_percent, shorten, shorten_all
 from gcn_core.text.translation import _
 
+#: The heights in pixels of the figures of mistakes, and of those of embeddings.
+_MISTAKES_HEIGHT = 400
+EMBEDDINGS_HEIGHT = 410
 #: The most classes that a confusion matrix names on its axes.
 _MAX_TICKS = 20
 #: A confusion matrix of up to this many classes has its counts written in its cells.
@@ -34,7 +37,7 @@ _MAX_PROBABILITY_BARS = 5
 
 def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> PlotlyDict:
     """Return the confusion matrix as a heatmap. ``counts`` has a row for each true class."""
-    builder = FigureBuilder(share, 400, (8, 8, 30, 46))
+    builder = FigureBuilder(share, _MISTAKES_HEIGHT, (8, 8, 30, 46))
     n = len(classes)
     has_room = n <= _FEW_CLASSES
     ticks = list(range(0, n, math.ceil(n / _MAX_TICKS)))
@@ -77,10 +80,10 @@ def confusion_figure(classes: Sequence[str], counts: Array, share: float) -> Plo
 
 def degree_figure(bands: Sequence[DegreeBand], share: float) -> PlotlyDict:
     """Return a bar for the accuracy of each band of degrees."""
-    builder = FigureBuilder(share, 400, (52, 8, 30, 60))
+    builder = FigureBuilder(share, _MISTAKES_HEIGHT, (52, 8, 30, 60))
     panel = builder.add_panel(
-        title=_("Accuracy by neighbours"),
-        xaxis=plots.axis(_("Neighbours (and nodes)"), tickangle=0),
+        title=_("Accuracy by number of neighbours"),
+        xaxis=plots.axis(_("Neighbours (nodes in the group)"), tickangle=0),
         yaxis={"tickformat": ".0%", "range": [0, 1.08]},
     )
     labels = [f"{band.label}<br>({band.n_nodes})" for band in bands]
@@ -92,11 +95,11 @@ def degree_figure(bands: Sequence[DegreeBand], share: float) -> PlotlyDict:
 
 def gradient_figure(gradients: dict[str, Array], share: float) -> PlotlyDict:
     """Return the size of each layer's gradient, with a named curve for each of up to two steps."""
-    builder = FigureBuilder(share, 400, (58, 12, 30, 76))
+    builder = FigureBuilder(share, _MISTAKES_HEIGHT, (58, 12, 30, 76))
     builder.show_legend()
     layers = max(map(len, gradients.values()), default=1)
     panel = builder.add_panel(
-        title=_("Gradient size"),
+        title=_("Gradient norm by layer"),
         xaxis=plots.axis(_("Layer"), dtick=max(1, layers // 4)),
         yaxis={"type": "log"},
     )
@@ -120,8 +123,8 @@ def tsne_figure(
 
     ``points`` and ``is_wrong`` have a row for each of ``nodes``, which are indices in the graph.
     """
-    builder = FigureBuilder(share, 420, (8, 8, 30, 8 + legend_height(graph, share)))
-    panel = builder.add_panel(title=title, xaxis=FRAMED_AXIS, yaxis=FRAMED_AXIS, square=True)
+    builder = FigureBuilder(share, EMBEDDINGS_HEIGHT, (8, 8, 30, 8 + legend_height(graph, share)))
+    panel = builder.add_panel(y=(0.08, 1), title=title, xaxis=FRAMED_AXIS, yaxis=FRAMED_AXIS, square=True)
     panel.fit_to_points(points, padding=12)
     cloud = builder.data[add_node_cloud(panel, graph, nodes, points)]
     cloud["marker"] |= {
@@ -138,15 +141,26 @@ def tsne_figure(
     ring = {"symbol": "circle-open", "size": 24, "color": theme.HIGHLIGHT, "line": {"width": 3}}
     panel.add(x=to_json_list(x), y=to_json_list(y), mode="markers", marker=ring)
     add_class_legend(panel, graph)
+    key = builder.add_panel(y=(0, 0.06), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    add_key(key, [_tsne_key_entries(graph, nodes, is_wrong)])
     return builder.figure()
+
+
+def _tsne_key_entries(graph: Graph, nodes: Array, is_wrong: Array) -> list[KeyEntry]:
+    entries = [KeyEntry(_("selected node"), theme.HIGHLIGHT, outline_width=3, symbol="circle-open")]
+    if is_wrong.any():
+        entries.append(KeyEntry(_("wrong prediction"), theme.MUTED, symbol="x"))
+    if (np.asarray(graph.labels)[nodes] == NO_LABEL).any():
+        entries.append(KeyEntry(_("no label"), theme.PAPER, outline_width=1))
+    return entries
 
 
 def probability_figure(graph: Graph, probabilities: Array, share: float) -> PlotlyDict:
     """Return a bar for each of one node's most likely classes."""
     likely = np.argsort(-probabilities, kind="stable")[:_MAX_PROBABILITY_BARS]
     rows = np.arange(len(likely))
-    builder = FigureBuilder(share, 420, (8, 8, 30, 8))
-    panel = builder.add_panel(title=_("Prediction"), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    builder = FigureBuilder(share, EMBEDDINGS_HEIGHT, (8, 8, 30, 8))
+    panel = builder.add_panel(title=_("Predicted probabilities"), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     panel.set_ranges((0, 1.25), (4.5, -0.7))
     names = [escape_label(shorten(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
     panel.add_text(np.zeros(len(rows)), rows - 0.35, names, size=14, at="middle right")

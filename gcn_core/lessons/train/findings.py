@@ -17,6 +17,15 @@ from gcn_core.learning.tasks.molecules import Molecules
 
 #: The smallest number of neighbours in each band of degrees.
 _DEGREE_BINS = (0, 2, 3, 5, 10, 30, 100)
+#: An accuracy counts as learnt once it has come this share of the way from the largest class's to 100%.
+_LEARNT_PROGRESS = 0.25
+#: Classes count as separated, or as partly so, this far along the way from chance to 100%.
+_SEPARATED_PROGRESS = 0.6
+_PARTLY_SEPARATED_PROGRESS = 0.2
+#: Below this AUC, hidden edges do not count as found.
+_USEFUL_AUC = 0.6
+#: Training is in single precision, so equal shares may differ by this much.
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +91,74 @@ def _split_origin(graph: Graph, rule: str, roles: Array) -> str:
     if (roles[marks == Role.UNUSED] == Role.TRAIN).all():
         return "rest"
     return "marked" if Role.TRAIN in marks else "held"
+
+
+@dataclass(frozen=True)
+class FinalAccuracy:
+    """A finished run's accuracy, beside that of always predicting the largest class."""
+
+    #: Both are measured on the nodes of this role.
+    role: Role
+    accuracy: float
+    largest_class_share: float
+
+    @classmethod
+    def of(cls, run: Run, split: Split) -> "FinalAccuracy":
+        """Take the accuracy of the weights that the run has kept."""
+        role = split.evaluated_role
+        if role == Role.TEST:
+            accuracy = run.test_accuracy or 0.0
+        else:
+            accuracy = float(run.history[f"{role.name.lower()}_accuracy"][run.kept_step])
+        return cls(role, accuracy, split.largest_class_share)
+
+    @property
+    def standing(self) -> str:
+        """How it compares with the largest class: "better", "slightly better" or "no better"."""
+        lead = self.accuracy - self.largest_class_share
+        if lead <= _ROUNDING:
+            return "no better"
+        if lead < _LEARNT_PROGRESS * (1 - self.largest_class_share) - _ROUNDING:
+            return "slightly better"
+        return "better"
+
+
+@dataclass(frozen=True)
+class ClassSeparation:
+    """How often the node with the nearest embedding has the same class."""
+
+    #: The number of labelled nodes that are compared.
+    n_nodes: int
+    #: The share of them whose nearest other one has their class. Nodes that tie count in equal parts.
+    same_class_share: float
+    #: What that share would be if the other node were picked at random.
+    chance: float
+
+    @classmethod
+    def of(cls, h: Array, labels: Array) -> "ClassSeparation":
+        """Compare those rows of ``h`` whose nodes have a label, by Euclidean distance."""
+        is_labelled = labels != NO_LABEL
+        n = int(is_labelled.sum())
+        if n < 2:
+            return cls(n, 0.0, 0.0)
+        rows = np.nan_to_num(h[is_labelled].astype(float), posinf=0, neginf=0)
+        distances = cdist(rows, rows)
+        np.fill_diagonal(distances, np.inf)
+        is_nearest = distances == distances.min(axis=1, keepdims=True)
+        is_same_class = labels[is_labelled, None] == labels[is_labelled]
+        shares = (is_nearest & is_same_class).sum(axis=1) / is_nearest.sum(axis=1)
+        chance = (is_same_class.sum() - n) / (n * (n - 1))
+        return cls(n, float(shares.mean()), float(chance))
+
+    @property
+    def standing(self) -> str:
+        """Whether the classes are "separated", "partly" so or "mixed", or whether that is "unknown"."""
+        if self.chance in (0, 1):
+            return "unknown"
+        progress = (self.same_class_share - self.chance) / (1 - self.chance)
+        if progress >= _SEPARATED_PROGRESS:
+            return "separated"
+        return "partly" if progress >= _PARTLY_SEPARATED_PROGRESS else "mixed"
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,6 +268,13 @@ class LinkRecovery:
             auc=run.test_accuracy or 0.0,
             baseline_auc=task.baseline(Role.TEST),
         )
+
+    @property
+    def standing(self) -> str:
+        """Whether the AUC is "poor", or else "better" or "no better" than that of common neighbours."""
+        if self.auc < _USEFUL_AUC:
+            return "poor"
+        return "better" if self.auc > self.baseline_auc + _ROUNDING else "no better"
 
 
 def hidden_edge_mask(task: Links) -> Array:

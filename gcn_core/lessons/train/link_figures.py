@@ -18,7 +18,7 @@ from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.links import Links
 from gcn_core.lessons.train.findings import hidden_edge_mask
-from gcn_core.lessons.train.live_figure import SnapshotPainter
+from gcn_core.lessons.train.live_figure import SnapshotPainter, share_of_height
 from gcn_core.text.translation import _
 
 _RECOVERED_COLOUR = theme.PALETTE[2]
@@ -27,6 +27,8 @@ _CLICKED_COLOUR = theme.RUN_COLOURS[2]
 _GRAPH_X = (0.315, 0.765)
 #: The most scores that are drawn of hidden edges, and the most of pairs that are no edge.
 _MAX_DOTS = 300
+#: The pixels under the scores for the names of their two columns.
+_TICKS_HEIGHT = 24
 
 
 def add_link_panels(
@@ -47,7 +49,9 @@ def _add_graph(
     """Add the visible graph, on which each hidden edge is drawn as recovered or as missed."""
     # The copy has no labels, so that its nodes get no class colours.
     graph = Graph(task.graph.ids, task.graph.adjacency, task.graph.directed)
-    title = _("Hidden edges") if len(placement.nodes) == graph.n_nodes else _("Hidden edges, in a part")
+    title = _("The graph with its hidden edges")
+    if len(placement.nodes) < graph.n_nodes:
+        title = _("Hidden edges among {n} of the {all:,} nodes", n=len(placement.nodes), all=graph.n_nodes)
     network = NetworkPanel.create(builder, graph, placement, _GRAPH_X, (0.08, 1), title)
     network.draw_edges()
     position = np.full(graph.n_nodes, -1)  # in the placement, or −1 for a node that is not drawn
@@ -66,8 +70,8 @@ def _add_graph(
         key.add_text([key_x + 0.1], [0], [label], size=14, at="middle right")
         return trace
 
-    recovered_trace = add_edge_trace(_("came back"), _RECOVERED_COLOUR, "solid", key_x=0.15)
-    missed_trace = add_edge_trace(_("missed"), _MISSED_COLOUR, "dot", key_x=0.55)
+    recovered_trace = add_edge_trace(_("hidden and found"), _RECOVERED_COLOUR, "solid", key_x=0.03)
+    missed_trace = add_edge_trace(_("hidden and missed"), _MISSED_COLOUR, "dot", key_x=0.5)
 
     x, y = network.points[[position[node] for node in clicked if position[node] >= 0]].T
     network.panel.add(
@@ -115,7 +119,8 @@ def _add_scores(builder: FigureBuilder, task: Links, run: Run) -> SnapshotPainte
         "showgrid": False,
     }
     yaxis = plots.axis("", range=[low - padding, high + padding])
-    panel = builder.add_panel((0.8, 1), (0, 1), _("Scores zᵢ · zⱼ"), xaxis, yaxis)
+    y = (share_of_height(builder, _TICKS_HEIGHT), 1)
+    panel = builder.add_panel((0.8, 1), y, _("Pair scores zᵢ · zⱼ"), xaxis, yaxis)
 
     def add_dots(name: str, group: Array, column: int) -> int:
         ids = task.graph.ids

@@ -11,10 +11,10 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.links import Links
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
-from gcn_core.lessons.train import sentences, task_sentences
+from gcn_core.lessons.train import answers, sentences, task_sentences
 from gcn_core.lessons.train.findings import LinkRecovery, PairScore, hidden_edge_mask
 from gcn_core.lessons.train.link_figures import add_link_panels
-from gcn_core.lessons.train.live_figure import MAX_WHOLE_NODES, live_chart, part_around
+from gcn_core.lessons.train.live_figure import HEIGHT_ABOVE_HINT, MAX_WHOLE_NODES, live_chart, part_around
 from gcn_core.lessons.train.run_log import is_over
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import cached_layer_outputs, link_task
@@ -30,7 +30,7 @@ _MAX_CENTRE_DEGREE = 12
 def links_view(context: ViewContext[TrainSettings]) -> View:
     """Show link prediction as it trains, and the score of the pair of nodes that has been clicked."""
     if not context.runs:
-        return View()
+        return View(answer=_(answers.NOT_TRAINED))
     task = link_task(context)
     run = context.runs[0]
     indices = [context.node_index(context.settings.node), context.node_index(context.settings.partner)]
@@ -38,27 +38,29 @@ def links_view(context: ViewContext[TrainSettings]) -> View:
 
     placement = _drawn_part(context, task, clicked)
     add_panels = partial(add_link_panels, task=task, placement=placement, run=run, clicked=clicked)
-    describe_progress = partial(task_sentences.describe_progress, metric=_(task.metric_title))
-    chart = live_chart(context, task, add_panels, _describe_run(task, run), describe_progress)
+    answer, caption = _describe_run(task, run)
+    chart = live_chart(
+        context, task, add_panels, caption, task_sentences.describe_link_progress, height=HEIGHT_ABOVE_HINT
+    )
     formula = (
         rf"H' = {run.setup.architecture.formula} \qquad Z = H^{{({run.setup.layers})}} \qquad "
         r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)"
     )
     notes = [_describe_clicked_pair(context, task, run, clicked), *run.setup.notices, run.fallback]
-    return View([[chart]], formula, notes, footnotes=[_footnote(context, task, run)])
+    return View([[chart]], formula, notes, footnotes=[_footnote(context, task, run)], answer=answer)
 
 
-def _describe_run(task: Links, run: Run) -> str:
+def _describe_run(task: Links, run: Run) -> tuple[str, str]:
+    """Return the view's answer and the chart's caption."""
     if not is_over(run):
-        progress = task_sentences.describe_progress(run, metric=_(task.metric_title))
+        caption = task_sentences.describe_link_progress(run)
         if not run.steps and run.history["validation_accuracy"][0] > _ABOVE_CHANCE:
-            return join_sentences(
-                progress, _("Even random weights give linked nodes embeddings that are alike.")
-            )
-        return progress
+            caption = join_sentences(caption, _("Even random weights give nearby nodes similar embeddings."))
+        return task_sentences.describe_link_task(task), caption
     if run.diverged:
-        return sentences.describe_ending(run)
-    return task_sentences.describe_recovery(LinkRecovery.of(task, run))
+        return sentences.describe_ending(run), ""
+    recovery = LinkRecovery.of(task, run)
+    return task_sentences.describe_link_result(recovery), task_sentences.describe_recovery(recovery)
 
 
 def _describe_clicked_pair(
@@ -67,9 +69,9 @@ def _describe_clicked_pair(
     if not clicked or run.diverged:
         return ""
     if not is_over(run):
-        return _("A pair gets its score once the run is over.")
+        return _("The selected pair gets its score when the training has finished.")
     if len(set(clicked)) < 2:
-        return _("Click a second node.")
+        return _("Click a second node to see the score of the pair.")
     names = [context.graph.ids[node] for node in clicked]
     z = cached_layer_outputs(task, run)[-1].astype(float)
     return task_sentences.describe_pair(PairScore.of(context.graph, task, z, clicked), names)
@@ -78,13 +80,13 @@ def _describe_clicked_pair(
 def _footnote(context: ViewContext[TrainSettings], task: Links, run: Run) -> str:
     parts = []
     if is_over(run) and not run.diverged:
+        parts.append(_("Click two nodes to mark them in purple and see their score."))
         parts.append(sentences.describe_ending(run))
-    parts.append(_("Click two nodes for their score."))
     parts.append(task_sentences.describe_hidden_edges(task))
     if context.graph.features is None:
         parts.append(sentences.describe_inputs(context.graph, context.base))
     if context.graph.directed:
-        parts.append(_("A pair is hidden in both directions, and its score has none."))
+        parts.append(_("An edge is hidden in both directions, and a pair's score ignores direction."))
     return join_sentences(*parts)
 
 

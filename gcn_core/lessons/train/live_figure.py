@@ -24,6 +24,15 @@ MAX_WHOLE_NODES = 150
 #: Of a larger graph, up to this many nodes are drawn.
 MAX_PART_NODES = 60
 _CURVES_X = (0, 0.29)
+#: The heights in pixels of the figure without its legend: alone, and with room for notes under it.
+FULL_HEIGHT = 385
+HEIGHT_ABOVE_HINT = 345
+HEIGHT_ABOVE_DIAGNOSIS = 305
+#: The pixels under the curves for the axis of steps, and between their two panels for a title.
+_STEP_AXIS_HEIGHT = 46
+_TITLE_HEIGHT = 32
+#: A level line above this accuracy has its label below it.
+_HIGH_LEVEL = 0.8
 #: The most captions that are sent with one update of a live figure.
 _MAX_CAPTIONS = 200
 
@@ -72,7 +81,7 @@ def live_chart(
     describe_progress: Callable[[Run], str],
     *,
     largest_class: float | None = None,
-    has_notes: bool = False,
+    height: int = FULL_HEIGHT,
 ) -> Chart:
     """Return the loss and the metric of the runs that are shown, beside the task's panels of the first run.
 
@@ -93,21 +102,20 @@ def live_chart(
         Returns the caption of a run that has reached some step.
     largest_class
         The accuracy of always answering the largest class, which is drawn as a line.
-    has_notes
-        Whether to leave room on the screen for notes under the chart.
+    height
+        The height in pixels, without the legend.
     """
     current = context.runs[0]
     runs = shown_runs(context)
     legend_height = 20 * _count_legend_lines(runs)
-    height = 360 if has_notes else 420
-    builder = FigureBuilder(1, height + legend_height, (44, 8, 26, 56 + legend_height))
+    builder = FigureBuilder(1, height + legend_height, (44, 8, 26, 6 + legend_height))
     builder.show_legend()
     builder.layout["legend"] |= {"x": 0, "xanchor": "left"}
     styles = [_TRAINING, _VALIDATION] if Role.VALIDATION in task.split else [_TRAINING]
     panels = _add_curve_panels(builder, task, current, runs, styles)
     traces = _add_curves(panels, runs, styles)
     if largest_class is not None:
-        panels[1].panel.add_level_line(largest_class)
+        _add_largest_class_line(panels[1].panel, largest_class)
 
     paint = add_panels(builder)
     builder.update_traces(paint(current.snapshots[-1]))
@@ -125,6 +133,28 @@ def live_chart(
             "captions": [describe_progress(current.up_to(step)) for step in new_steps],
         }
     return Chart("training", builder.figure(), caption, frame_setting="epoch")
+
+
+def share_of_height(builder: FigureBuilder, pixels: float) -> float:
+    """Return this many pixels as a share of the height between the figure's margins."""
+    margin = builder.layout["margin"]
+    return float(pixels / (builder.height - margin["t"] - margin["b"]))
+
+
+def _add_largest_class_line(panel: Panel, accuracy: float) -> None:
+    panel.add_level_line(accuracy)
+    label = {
+        "text": _("baseline: largest class"),
+        "font": {"size": 13, "color": theme.MUTED},
+        "x": 1,
+        "y": accuracy,
+        "xref": f"{panel.x} domain",
+        "yref": panel.y,
+        "xanchor": "right",
+        "yanchor": "top" if accuracy > _HIGH_LEVEL else "bottom",
+        "showarrow": False,
+    }
+    panel.builder.layout["annotations"].append(label)
 
 
 def _count_legend_lines(runs: Collection[Run]) -> int:
@@ -173,7 +203,9 @@ def _add_curve_panels(
     """Add empty panels for the loss and for the metric, whose axes hold the curves of all the runs."""
     last_step = max(1, *(_expected_steps(run) for run in (current, *runs)))
     xaxis: PlotlyDict = {"range": [0, last_step], "showticklabels": False}
-    loss_panel = builder.add_panel(_CURVES_X, (0.58, 1), _("Loss"), xaxis)
+    bottom = share_of_height(builder, _STEP_AXIS_HEIGHT)
+    panel_height = (1 - bottom - share_of_height(builder, _TITLE_HEIGHT)) / 2
+    loss_panel = builder.add_panel(_CURVES_X, (1 - panel_height, 1), _("Loss"), xaxis)
     histories = [_finite_history(run, f"{style.part}_loss") for run in runs for style in styles]
     losses = np.concatenate([np.zeros(1), *histories])
     chance_loss = np.log(max(task.labels.max() + 1, 2))
@@ -188,10 +220,10 @@ def _add_curve_panels(
         plots.set_log_range(loss_panel, [losses])
         y_ends = [10**exponent for exponent in yaxis["range"]]
 
-    step_title = _("Step; dotted: training, solid: validation") if _VALIDATION in styles else _("Step")
+    step_title = _("Step (dotted: training, solid: validation)") if _VALIDATION in styles else _("Step")
     metric_panel = builder.add_panel(
         _CURVES_X,
-        (0, 0.46),
+        (bottom, bottom + panel_height),
         _(task.metric_title),
         xaxis=plots.axis(step_title, range=[0, last_step]),
         yaxis={"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25},

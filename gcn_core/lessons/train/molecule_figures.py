@@ -15,7 +15,9 @@ from gcn_core.figures.builder import (
     TraceChanges,
     to_json_list,
 )
+from gcn_core.figures.classes import KeyEntry, add_key
 from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.predictions import hide_edges_under_nodes
 from gcn_core.graphs.datasets.mutag import ELEMENTS, mutag
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.graphs.layout import place_molecule
@@ -38,7 +40,7 @@ class _Stage(NamedTuple):
     """What one frame shows of a molecule's way through the model."""
 
     name: str
-    atom_colours: list[str]
+    atom_colours: list[theme.FadedColour]
     hover_texts: list[str]
     h: Array
     shows_pooled: bool = False
@@ -47,7 +49,7 @@ class _Stage(NamedTuple):
 
 def add_molecule_cloud(builder: FigureBuilder, task: Molecules) -> SnapshotPainter:
     """Add a point for each molecule, with a key, and return what places the points at a step."""
-    title = _("Each molecule's pooled row, in 2-D")
+    title = _("Each molecule's pooled embedding in 2-D, by true class")
     panel = builder.add_panel((0.315, 1), (0.08, 1), title, FRAMED_AXIS, FRAMED_AXIS)
     class_names = [_(name) for name in mutag().classes]
     is_tested = task.split == Role.TEST
@@ -74,8 +76,8 @@ def add_molecule_cloud(builder: FigureBuilder, task: Molecules) -> SnapshotPaint
     key_entries = [
         (class_names[0], {"size": 11, "color": theme.colour(0)}),
         (class_names[1], {"size": 11, "color": theme.colour(1)}),
-        (_("test fold"), {"size": 14, "color": theme.PAPER, "line": {"color": theme.INK, "width": 2.5}}),
-        (_("mistake"), cross),
+        (_("test molecule"), {"size": 14, "color": theme.PAPER, "line": {"color": theme.INK, "width": 2.5}}),
+        (_("wrong prediction"), cross),
     ]
     for left, (label, marker) in enumerate(key_entries):
         key.add(x=[left + 0.2], y=[0], mode="markers", marker=marker)
@@ -111,6 +113,7 @@ def molecule_trace_figure(molecule: MoleculeTrace, captions: Sequence[str]) -> P
     graph = replace(molecule.graph, ids=tuple(str(i + 1) for i in range(len(symbols))))
     network = NetworkPanel.create(builder, graph, place_molecule(graph), (0, 0.42), title=_("The molecule"))
     network.draw_edges()
+    hide_edges_under_nodes(network)
     atom_trace = network.draw_nodes()
     builder.update_traces({atom_trace: {"mode": "markers+text", "text": symbols}})
 
@@ -127,8 +130,8 @@ def molecule_trace_figure(molecule: MoleculeTrace, captions: Sequence[str]) -> P
             percentages = [f"{p:.1%}" for p in heights]
         return {
             atom_trace: {
-                "marker": {"color": stage.atom_colours},
-                "textfont": {"color": theme.text_colours_on(stage.atom_colours)},
+                "marker": {"color": [colour.fill for colour in stage.atom_colours]},
+                "textfont": {"color": [colour.text for colour in stage.atom_colours]},
                 "hovertext": stage.hover_texts,
             },
             h_trace: {"z": _heatmap_cells(stage.h, n_columns)},
@@ -146,10 +149,11 @@ def molecule_trace_figure(molecule: MoleculeTrace, captions: Sequence[str]) -> P
 
 def _stages(molecule: MoleculeTrace, symbols: list[str]) -> list[_Stage]:
     """Return the frames. Atoms are coloured by element, then by equal rows, and at last by their votes."""
-    element_colours = [_ELEMENT_COLOURS[element] for element in molecule.elements]
+    element_colours = [theme.fade(_ELEMENT_COLOURS[element], 1) for element in molecule.elements]
     stages = [_Stage(_("Atoms"), element_colours, symbols, molecule.layers[0])]
     for k in range(1, len(molecule.layers)):
-        colours = theme.distinct_colours(molecule.row_groups[k].tolist())
+        codes = theme.distinct_colours(molecule.row_groups[k].tolist())
+        colours = [theme.fade(code, 1) for code in codes]
         stages.append(_Stage(_("Layer {k}", k=k), colours, symbols, molecule.layers[k]))
     last_layer = stages[-1]
     stages.append(last_layer._replace(name=_("Pooling"), shows_pooled=True))
@@ -159,10 +163,10 @@ def _stages(molecule: MoleculeTrace, symbols: list[str]) -> list[_Stage]:
     vote_texts = []
     for symbol, vote in zip(symbols, molecule.votes, strict=True):
         favoured_class = int(vote > 0)
-        vote_colours.append(theme.tint(theme.colour(favoured_class), abs(vote) / strongest))
+        vote_colours.append(theme.fade(theme.colour(favoured_class), float(abs(vote) / strongest)))
         vote_texts.append(f"{symbol}: {format_decimal(vote)}")
     stages.append(
-        _Stage(_("Class"), vote_colours, vote_texts, last_layer.h, shows_pooled=True, shows_class=True)
+        _Stage(_("Prediction"), vote_colours, vote_texts, last_layer.h, shows_pooled=True, shows_class=True)
     )
     return stages
 
@@ -192,16 +196,24 @@ def _add_heatmaps(builder: FigureBuilder, symbols: list[str], n_columns: int) ->
         "xgap": 1,
         "ygap": 1,
     }
-    h_panel = builder.add_panel((0.46, 0.78), (0.17, 1), _("H: a row for each atom"), column_axis, atom_axis)
+    h_panel = builder.add_panel(
+        (0.46, 0.78), (0.22, 1), _("Embeddings H, one row per atom"), column_axis, atom_axis
+    )
     h_trace = h_panel.add("heatmap", name="H", **cells)
     one_row_axis = HIDDEN_AXIS | {"range": [0.5, -0.5]}
-    pooled_panel = builder.add_panel((0.46, 0.78), (0.02, 0.08), _("Pooled"), column_axis, one_row_axis)
+    pooled_panel = builder.add_panel(
+        (0.46, 0.78), (0.08, 0.13), _("Pooled embedding g"), column_axis, one_row_axis
+    )
+    key = builder.add_panel((0.46, 0.78), (0, 0.055), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    zero = KeyEntry("0", theme.EMPTY, outline_width=0.5, symbol="square")
+    largest = KeyEntry(_("largest value"), theme.DEEP, symbol="square")
+    add_key(key, [[zero, largest]])
     return h_trace, pooled_panel.add("heatmap", name=_("Pooled"), **cells)
 
 
 def _add_class_bars(builder: FigureBuilder) -> tuple[int, int]:
     """Add an empty bar for each class, and return the numbers of the traces of the bars and their labels."""
-    panel = builder.add_panel((0.8, 1), (0.02, 1), _("Class"), HIDDEN_AXIS, HIDDEN_AXIS)
+    panel = builder.add_panel((0.8, 1), (0.02, 1), _("Class probabilities"), HIDDEN_AXIS, HIDDEN_AXIS)
     panel.set_ranges((-0.6, 1.6), (-0.16, 1.1))
     colours = [theme.colour(0), theme.colour(1)]
     bar_trace = panel.add("bar", name=_("Class"), x=[0, 1], marker={"color": colours})

@@ -4,47 +4,57 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gcn_core.figures import theme
 from gcn_core.figures.builder import (
     FRAMED_AXIS,
     HIDDEN_AXIS,
     FigureBuilder,
+    Interval,
     TraceChanges,
     to_json_list,
 )
-from gcn_core.figures.classes import add_class_key, class_palette
+from gcn_core.figures.classes import KeyEntry, add_key, class_key_entries, class_palette, key_height
 from gcn_core.figures.network import NetworkPanel, add_node_cloud
-from gcn_core.figures.predictions import PredictedNodes
-from gcn_core.graphs.graph import Graph
+from gcn_core.figures.predictions import PredictedNodes, prediction_key_entries
+from gcn_core.graphs.graph import NO_LABEL, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.embedding import decision_regions
-from gcn_core.lessons.train.live_figure import SnapshotPainter
+from gcn_core.lessons.train.live_figure import SnapshotPainter, share_of_height
 from gcn_core.text.translation import N_, _
 
 _EMBEDDING_TITLES = {
-    "last": N_("Last layer in 2-D"),
-    "scores": N_("Class scores in 2-D"),
-    "hidden": N_("Hidden layer H"),
-    "gathered": N_("Hidden layer, gathered: ÂH"),
+    "last": N_("Embeddings in 2-D, by true class"),
+    "scores": N_("Class scores in 2-D, by true class"),
+    "hidden": N_("Hidden layer H, by true class"),
+    "gathered": N_("Aggregated layer ÂH, by true class"),
 }
 _GRAPH_X = (0.315, 0.665)
 _EMBEDDING_X = (0.68, 1)
-_PANELS_Y = (0.12, 1)
+#: The pixels between the panels and their key.
+_KEY_GAP = 6
+_REGION_OPACITY = 0.18
 #: Among more nodes than this, a hub or two lie so far out that they would leave the rest no room.
 _MANY_NODES = 200
 
 
 def add_node_panels(builder: FigureBuilder, graph: Graph, placement: Placement, run: Run) -> SnapshotPainter:
     """Add the embedding and the graph, and return what fills them in at a step."""
-    paint_embedding = _add_embedding(builder, graph, run.snapshots)
+    key = builder.add_panel((_GRAPH_X[0], 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    classes = class_key_entries(graph)
+    embedding_marks = _embedding_key_entries(graph, run.snapshots[-1])
+    pixels = key_height([classes, [*prediction_key_entries(), *embedding_marks]], key.width)
+    key.yaxis["domain"] = [0, share_of_height(builder, pixels)]
+    panels_y = (share_of_height(builder, pixels + _KEY_GAP), 1)
+    paint_embedding = _add_embedding(builder, graph, run.snapshots, panels_y)
 
-    is_whole = len(placement.nodes) == graph.n_nodes
-    title = _("Predicted classes") if is_whole else _("Predicted classes, in a part")
-    network = NetworkPanel.create(builder, graph, placement, _GRAPH_X, _PANELS_Y, title)
+    title = _("Predicted classes")
+    if len(placement.nodes) < graph.n_nodes:
+        title = _("Predictions for {n} of the {all:,} nodes", n=len(placement.nodes), all=graph.n_nodes)
+    network = NetworkPanel.create(builder, graph, placement, _GRAPH_X, panels_y, title)
     network.draw_edges()
     predicted_nodes = PredictedNodes.create(network)
-    key = builder.add_panel((_GRAPH_X[0], 1), (0, 0.1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
-    add_class_key(key, graph)
+    add_key(key, [classes, [*prediction_key_entries(predicted_nodes.has_rings), *embedding_marks]])
 
     def paint(snapshot: Snapshot) -> TraceChanges:
         nodes = placement.nodes
@@ -54,11 +64,23 @@ def add_node_panels(builder: FigureBuilder, graph: Graph, placement: Placement, 
     return paint
 
 
-def _add_embedding(builder: FigureBuilder, graph: Graph, snapshots: Sequence[Snapshot]) -> SnapshotPainter:
+def _embedding_key_entries(graph: Graph, snapshot: Snapshot) -> list[KeyEntry]:
+    entries = []
+    if (np.asarray(graph.labels)[snapshot.nodes] == NO_LABEL).any():
+        entries.append(KeyEntry(_("no label"), theme.PAPER, outline_width=1))
+    if snapshot.plane is not None:
+        shade = theme.fade(theme.colour(0), _REGION_OPACITY).fill
+        entries.append(KeyEntry(_("decision region"), shade, symbol="square"))
+    return entries
+
+
+def _add_embedding(
+    builder: FigureBuilder, graph: Graph, snapshots: Sequence[Snapshot], y: Interval
+) -> SnapshotPainter:
     """Add the nodes in two dimensions, over the classes' decision regions if the snapshots have those."""
     latest = snapshots[-1]
     title = _(_EMBEDDING_TITLES[latest.space])
-    panel = builder.add_panel(_EMBEDDING_X, _PANELS_Y, title, FRAMED_AXIS, FRAMED_AXIS, square=True)
+    panel = builder.add_panel(_EMBEDDING_X, y, title, FRAMED_AXIS, FRAMED_AXIS, square=True)
     if len(snapshots[0].nodes) > _MANY_NODES:
         percentiles, padding = [1, 99], 28
     else:
@@ -71,7 +93,7 @@ def _add_embedding(builder: FigureBuilder, graph: Graph, snapshots: Sequence[Sna
     if latest.plane is not None:
         for colour in class_palette(graph):
             region_traces.append(
-                panel.add(x=[], y=[], mode="none", fill="toself", fillcolor=colour, opacity=0.18)
+                panel.add(x=[], y=[], mode="none", fill="toself", fillcolor=colour, opacity=_REGION_OPACITY)
             )
     cloud_trace = add_node_cloud(panel, graph, latest.nodes, latest.points)
 

@@ -30,7 +30,7 @@ from gcn_core.lessons.common.shared_controls import (
     seed_control,
     split_controls,
 )
-from gcn_core.lessons.common.specs import Body, Controls, Needs, PageSpec, TrainingMode, ViewSpec
+from gcn_core.lessons.common.specs import Body, Controls, Needs, PageSpec, Topic, TrainingMode, ViewSpec
 from gcn_core.lessons.train.links import handle_node_click, links_view
 from gcn_core.lessons.train.molecules import molecules_view
 from gcn_core.lessons.train.settings import TASK_MODELS, TrainSettings
@@ -41,16 +41,33 @@ from gcn_core.text.translation import N_, _
 
 _LIVE_TRAINING = Needs(training=TrainingMode.LIVE, captions=True)
 _FINISHED_TRAINING = Needs(training=TrainingMode.FINISHED, captions=True)
-_PACES = {"slow": N_("Slow"), "steady": N_("Steady"), "full": N_("Full")}
+_PACES = {"slow": N_("Slow"), "steady": N_("Normal"), "full": N_("Fastest")}
 _RECIPE_HELP = N_(
-    "A preset of all settings.\n\n"
-    "- **tutorial**: 101 steps, no dropout\n- **kipf**: the GCN paper's, with dropout and early stopping\n"
-    "- **deep**: for many layers\n- **gcnii**, **gat**: their authors'\n"
+    "A recipe is a preset for the model and all its hyperparameters.\n\n"
+    "- **tutorial**: 101 steps without dropout\n"
+    "- **kipf**: the settings of the GCN paper, with dropout and early stopping\n"
+    "- **deep**: settings for models with many layers\n"
+    "- **gcnii**, **gat**: the settings of the GCNII and GAT papers\n"
     "- **karate**: three tanh layers that end in two dimensions"
 )
 _USER_RECIPE_HELP = N_(
-    "A preset of the learning rate, the weight decay, the steps, the stopping rule and the scaling of X. It "
-    "gives your model its layers, width and dropout only where that asks for them without a default."
+    "A recipe is a preset for the learning rate, the weight decay, the steps, early stopping and the "
+    "normalisation of the features. It sets your model's layers, width and dropout only if the model asks "
+    "for them without a default."
+)
+_LIVE_TOPIC = Topic(
+    N_("How well does the model learn to predict each node's class?"), ("node-classification",)
+)
+_RESULTS_TOPIC = Topic(N_("Which mistakes does the trained model make?"), ("confusion",))
+_NODES_TOPIC = Topic(N_("Do nodes of the same class get similar embeddings?"), ("embedding", "t-sne"))
+_LINKS_TOPIC = Topic(
+    N_("Can a model find edges that were hidden from it?"), ("link-prediction", "auto-encoder")
+)
+_MOLECULES_TOPIC = Topic(
+    N_("Can a model tell which molecules cause mutations?"), ("graph-classification", "pooling")
+)
+_ONE_MOLECULE_TOPIC = Topic(
+    N_("How does the model get from a molecule's atoms to its class?"), ("pooling", "graph-classification")
 )
 
 
@@ -75,7 +92,7 @@ def _model_controls(settings: TrainSettings, offered: Iterable[str] | None = Non
 def _training_controls(settings: TrainSettings) -> Controls:
     """Yield the controls that all tasks share. Where a setting is None, they show the recipe's value."""
     setup = settings.setups()[0]
-    yield Segments("pace", _("Pace"), _PACES)
+    yield Segments("pace", _("Playback speed"), _PACES)
     if setting_applies(setup, "layers"):
         yield Slider("layers", _("Layers"), 1, MAX_LAYERS, value=setup.layers)
     remedies = {name: REMEDIES[name] for name in setup.architecture.remedies}
@@ -83,7 +100,7 @@ def _training_controls(settings: TrainSettings) -> Controls:
         yield Select("train_remedy", _("Remedy"), remedies, value=setup.remedy)
     if setting_applies(setup, "hidden"):
         yield Number("hidden", _("Hidden width"), 1, 4096, value=setup.hidden)
-    hint = _("A step is one pass over the graph: an epoch.")
+    hint = _("A step is one epoch: a pass over the whole graph, followed by one update of the weights.")
     yield Number("steps", _("Steps"), 1, 5000, value=setup.steps, help=hint)
     rate = float(setup.learning_rate)
     yield Number("learning_rate", _("Learning rate"), 1e-6, 1e30, step=0.005, value=rate, format="%g")
@@ -91,10 +108,12 @@ def _training_controls(settings: TrainSettings) -> Controls:
     yield Number("weight_decay", _("Weight decay"), 0.0, 10.0, step=0.0005, value=decay, format="%g")
     if setting_applies(setup, "dropout"):
         yield Slider("dropout", _("Dropout"), 0.0, 0.95, step=0.05, value=float(setup.dropout))
-    yield Toggle("normalise_features", _("Scale each row of X"), value=setup.normalise_features)
+    hint = _("Divides each node's features by their total, which suits word counts.")
+    yield Toggle(
+        "normalise_features", _("Row-normalise the features"), value=setup.normalise_features, help=hint
+    )
     yield seed_control(_("Seed"))
     yield device_control()
-    yield Panel.TRAINING_DOWNLOADS
 
 
 def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
@@ -105,9 +124,9 @@ def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
 def _live_sidebar(context: ViewContext[TrainSettings]) -> Controls:
     yield from _node_task_sidebar(context)
     if has_task(context) and context.settings.trains_user_model:
-        yield Toggle("baselines", _("Also our GCN and an MLP"))
+        yield Toggle("baselines", _("Compare with a GCN and an MLP"))
         if context.settings.baselines:
-            yield Caption(_("The normalisation and the self-loops above apply only to our GCN."))
+            yield Caption(_("The normalisation and the self-loops above apply only to the built-in GCN."))
 
 
 def _node_task_more(context: ViewContext[TrainSettings]) -> Controls:
@@ -116,7 +135,8 @@ def _node_task_more(context: ViewContext[TrainSettings]) -> Controls:
         hint = _RECIPE_HELP if is_ours else _USER_RECIPE_HELP
         yield Select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(hint))
         if is_ours:
-            yield Toggle("baselines", _("Also an MLP and a sum-GNN"))
+            hint = _("The MLP ignores the edges. The sum-GNN adds up neighbours without normalisation.")
+            yield Toggle("baselines", _("Compare with an MLP and a sum-GNN"), help=hint)
         yield from split_controls(context)
         yield from _training_controls(context.settings)
 
@@ -152,8 +172,15 @@ def _molecules_sidebar(context: ViewContext[TrainSettings]) -> Controls:
 
 
 def _molecules_more(context: ViewContext[TrainSettings]) -> Controls:
-    yield Number("fold", _("Test fold"), 1, FOLDS)
-    yield Number("molecule", _("Molecule"), 0, N_MOLECULES, help=_("0 shows them all."))
+    hint = _("The molecules are split into ten parts, called folds. This one is held out for the test.")
+    yield Number("fold", _("Test fold"), 1, FOLDS, help=hint)
+    yield Number(
+        "molecule",
+        _("Molecule"),
+        0,
+        N_MOLECULES,
+        help=_("The number of the molecule to follow through the model, or 0 to show them all."),
+    )
     yield from _training_controls(context.settings)
 
 
@@ -163,12 +190,17 @@ def _molecules_toolbar(context: ViewContext[TrainSettings]) -> Controls:
         yield Button(_("All molecules"), {"molecule": 0})
 
 
+def _molecules_topic(settings: TrainSettings) -> Topic:
+    return _ONE_MOLECULE_TOPIC if settings.molecule else _MOLECULES_TOPIC
+
+
 PAGE = PageSpec(
     N_("Train"),
     {
         "live": ViewSpec(
-            N_("Training"),
+            N_("Classify nodes"),
             live_view,
+            topic=_LIVE_TOPIC,
             needs=partial(_node_task_needs, _LIVE_TRAINING),
             sidebar=_live_sidebar,
             more=_node_task_more,
@@ -176,8 +208,9 @@ PAGE = PageSpec(
             body=Body.TRAINING,
         ),
         "results": ViewSpec(
-            N_("Results"),
+            N_("Mistakes"),
             results_view,
+            topic=_RESULTS_TOPIC,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_node_task_sidebar,
             more=_node_task_more,
@@ -185,8 +218,9 @@ PAGE = PageSpec(
             body=Body.TRAINING,
         ),
         "nodes": ViewSpec(
-            N_("Nodes"),
+            N_("Embeddings"),
             nodes_view,
+            topic=_NODES_TOPIC,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_nodes_sidebar,
             more=_node_task_more,
@@ -194,8 +228,9 @@ PAGE = PageSpec(
             body=Body.TRAINING,
         ),
         "links": ViewSpec(
-            N_("Links"),
+            N_("Predict links"),
             links_view,
+            topic=_LINKS_TOPIC,
             needs=_LIVE_TRAINING,
             sidebar=lambda context: _model_controls(context.settings, TASK_MODELS),
             more=_links_more,
@@ -204,8 +239,9 @@ PAGE = PageSpec(
             on_click=handle_node_click,
         ),
         "molecules": ViewSpec(
-            N_("Molecules"),
+            N_("Classify graphs"),
             molecules_view,
+            topic=_molecules_topic,
             needs=replace(_LIVE_TRAINING, graph=False, nodes=False),
             sidebar=_molecules_sidebar,
             more=_molecules_more,

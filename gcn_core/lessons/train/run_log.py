@@ -26,8 +26,8 @@ _DEFAULT_RECIPE = next(iter(RECIPES))
 #: The fields of a setup that the user can tune, with their words in a run's name.
 HYPERPARAMETERS = {
     "hidden": N_("width {value}"),
-    "learning_rate": N_("rate {value:g}"),
-    "weight_decay": N_("decay {value:g}"),
+    "learning_rate": N_("learning rate {value:g}"),
+    "weight_decay": N_("weight decay {value:g}"),
     "dropout": N_("dropout {value:g}"),
     "steps": N_("steps {value}"),
 }
@@ -67,7 +67,7 @@ def run_name(run: Run) -> str:
         parts.append(_("recipe {name}", name=recipe))
     parts += _describe_hyperparameters(setup, defaults)
     if setup.normalise_features != defaults.normalise_features:
-        parts.append(_("rows scaled") if setup.normalise_features else _("rows unscaled"))
+        parts.append(_("row-normalised") if setup.normalise_features else _("not row-normalised"))
     task = TaskId.parse(run.fingerprint)
     if task.variant is not None:
         parts += _describe_variant(task.variant)

@@ -4,7 +4,9 @@ The context's first run is the current one. The others are there for comparison.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, wraps
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -26,11 +28,25 @@ from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
-from gcn_core.lessons.train import embedding, figures, sentences
-from gcn_core.lessons.train.diagnosis_sentences import describe_diagnosis, describe_run_recall
+from gcn_core.lessons.train import answers, embedding, figures, sentences
+from gcn_core.lessons.train.diagnosis_sentences import (
+    describe_diagnosis,
+    describe_evidence,
+    describe_main_fault,
+    describe_run_recall,
+)
 from gcn_core.lessons.train.feature_checks import FeatureProblem, find_column_problems, find_row_problems
-from gcn_core.lessons.train.findings import ConfusionMatrix, DegreeBand, NodePrediction, Split
+from gcn_core.lessons.train.findings import (
+    ClassSeparation,
+    ConfusionMatrix,
+    DegreeBand,
+    FinalAccuracy,
+    NodePrediction,
+    Split,
+)
 from gcn_core.lessons.train.live_figure import (
+    FULL_HEIGHT,
+    HEIGHT_ABOVE_DIAGNOSIS,
     MAX_PART_NODES,
     MAX_WHOLE_NODES,
     live_chart,
@@ -48,6 +64,17 @@ from gcn_core.text.translation import _, join_sentences
 _MAX_TSNE_NODES = 500
 #: The most training nodes that are tried as the centre of a large graph's picture.
 _MAX_CENTRE_CANDIDATES = 200
+#: The live view lists the recall of uneven classes only if one of them is below this.
+_POOR_RECALL = 0.5
+
+
+class _LastLayer(NamedTuple):
+    """The last layer's embeddings of the nodes that are shown."""
+
+    #: Their places in two dimensions, and whether t-SNE chose those.
+    points: Array
+    is_tsne: bool
+    separation: ClassSeparation
 
 
 def find_feature_problems(context: ViewContext[TrainSettings]) -> list[FeatureProblem]:
@@ -65,8 +92,9 @@ def find_feature_problems(context: ViewContext[TrainSettings]) -> list[FeaturePr
 def _no_run_view(context: ViewContext[TrainSettings]) -> View:
     """Say why nothing can be trained on this graph, if there is a reason."""
     if not context.graph.classes:
-        return View(notes=[_(sentences.NO_LABELS_NOTE)])
-    return View(notes=[training_problem(context.graph, context.settings.split_rule)])
+        return View(answer=_(answers.NO_LABELS))
+    problem = training_problem(context.graph, context.settings.split_rule)
+    return View(answer=problem or _(answers.NOT_TRAINED))
 
 
 def _split(context: ViewContext[TrainSettings]) -> Split:
@@ -82,7 +110,8 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
     task = node_task(context)
     caption, run_details = _describe_run(run, _newest_first(context), split)
     add_panels = partial(add_node_panels, graph=task.graph, placement=_drawn_part(context, split), run=run)
-    diagnosis = _diagnosis_notes(context, run)
+    diagnosis, failure = _diagnose(context, run)
+    evidence = describe_evidence(diagnosis, run)
     plotted_nodes = (
         split.nodes[Role.VALIDATION] if len(split.nodes[Role.VALIDATION]) else split.nodes[Role.TRAIN]
     )
@@ -93,19 +122,32 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
         caption,
         sentences.describe_progress,
         largest_class=largest_class_share(task.labels[plotted_nodes]),
-        has_notes=bool(diagnosis),
+        height=HEIGHT_ABOVE_DIAGNOSIS if evidence else FULL_HEIGHT,
     )
 
     footnote = join_sentences(
         run_details,
-        _("The dashed grey line is the accuracy of always answering the largest class."),
-        _(sentences.FIGURE_KEY),
         sentences.describe_inputs(context.graph, context.base) if context.settings.graph == OWN else "",
         sentences.describe_split(split, context.graph),
     )
-    notes = [*diagnosis, *run.setup.notices, run.fallback]
-    footnotes = [describe_run_recall(task, run), footnote]
-    return View([[chart]], _layer_formula(run.setup), notes, footnotes=footnotes)
+    notes = [*evidence, failure, *run.setup.notices, run.fallback]
+    footnotes = [describe_run_recall(task, run, only_if_below=_POOR_RECALL), footnote]
+    answer = _live_answer(run, split, diagnosis)
+    return View([[chart]], _layer_formula(run.setup), notes, footnotes=footnotes, answer=answer)
+
+
+def _live_answer(run: Run, split: Split, diagnosis: RunDiagnosis) -> str:
+    """Conclude once the run is over.
+
+    Until then the answer is the same at every step, because steps are sent before they are on view.
+    """
+    if not is_over(run):
+        return answers.describe_task(split)
+    if run.diverged:
+        return sentences.describe_ending(run)
+    return answers.describe_result(
+        FinalAccuracy.of(run, split), run_name(run), describe_main_fault(diagnosis)
+    )
 
 
 def _newest_first(context: ViewContext[TrainSettings]) -> list[Run]:
@@ -115,10 +157,10 @@ def _newest_first(context: ViewContext[TrainSettings]) -> list[Run]:
     return [run for run in shown if run in current] + [run for run in reversed(shown) if run not in current]
 
 
-def _diagnosis_notes(context: ViewContext[TrainSettings], run: Run) -> list[str]:
-    """Say what is wrong with a run, once it is over."""
+def _diagnose(context: ViewContext[TrainSettings], run: Run) -> tuple[RunDiagnosis, str]:
+    """Return what is wrong with a run once it is over, and a note if that could not be found out."""
     if not is_over(run):
-        return []
+        return RunDiagnosis(), ""
 
     def diagnose() -> RunDiagnosis:
         from gcn_core.learning.run_diagnosis import diagnose_run
@@ -126,9 +168,9 @@ def _diagnosis_notes(context: ViewContext[TrainSettings], run: Run) -> list[str]
         return diagnose_run(node_task(context), run)
 
     try:
-        return describe_diagnosis(cached(("diagnosis", run.key), diagnose), run)
+        return cached(("diagnosis", run.key), diagnose), ""
     except ExplorerError as error:  # The run itself is still worth showing.
-        return [_("This run could not be diagnosed: {reason}", reason=error)]
+        return RunDiagnosis(), _("This run could not be diagnosed: {reason}", reason=error)
 
 
 def _layer_formula(setup: Setup) -> str:
@@ -147,16 +189,17 @@ def _describe_run(run: Run, shown: list[Run], split: Split) -> tuple[str, str]:
     if not is_over(run):
         caption = sentences.describe_progress(run)
         if any(other is not run and run_identity(other) == run_identity(run) for other in shown):
-            hint = _(
-                "The curves of this name are from an earlier training; press Train to get its model back."
-            )
+            hint = _("The curves with this name are from an earlier training, whose weights were not kept.")
             caption = join_sentences(caption, hint)
         return caption, _("Device: {device}.", device=run.device)
-    accuracy = sentences.describe_test_accuracy([other for other in shown if is_over(other)], split)
-    ending = sentences.describe_ending(run)
-    if run.stopped or run.diverged:
-        return join_sentences(accuracy, ending), ""
-    return accuracy, ending
+    finished = [other for other in shown if is_over(other)]
+    comparison = "" if finished in ([], [run]) else sentences.compare_test_accuracies(finished)
+    if run.diverged:
+        return comparison, ""
+    caption = join_sentences(
+        comparison, sentences.describe_last_step(run), sentences.describe_weak_evidence(split)
+    )
+    return caption, sentences.describe_weights_and_cost(run)
 
 
 def _drawn_part(context: ViewContext[TrainSettings], split: Split) -> Placement:
@@ -203,14 +246,13 @@ def _with_finished_run(
         if run.probabilities is None:
             return _no_run_view(context)
         if run.diverged:
-            return View(notes=[sentences.describe_ending(run)])
+            return View(answer=sentences.describe_ending(run))
         if not np.isfinite(run.probabilities).all():
-            note = _("This model's values overflow at some nodes, so it has no predictions to show.")
-            return View(notes=[note])
+            return View(answer=_(answers.OVERFLOW))
         view = build(context, run, run.probabilities)
-        notes = [sentences.describe_ending(run)] if run.stopped else view.notes
+        notes = [*view.notes, sentences.describe_last_step(run) if run.stopped else ""]
         footnote = join_sentences(*view.footnotes, sentences.describe_split(_split(context), context.graph))
-        return View(view.rows, notes=notes, footnotes=[footnote])
+        return replace(view, notes=notes, footnotes=[footnote])
 
     return build_if_finished
 
@@ -229,15 +271,20 @@ def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: A
     confusion_chart = Chart(
         "confusion",
         figures.confusion_figure(graph.class_titles, confusion.counts, share=0.41),
-        sentences.describe_mistakes(confusion, split, run_name(run), graph),
+        join_sentences(
+            _("Each cell counts nodes, and those on the diagonal are classified correctly."),
+            sentences.describe_accuracy_caveat(split),
+        ),
         tables=(Table([_("true \\ predicted"), *graph.class_titles], rows),),
     )
     bands = DegreeBand.all_of(graph, nodes, is_right=labels == predicted)
     degree_chart = Chart(
         "by-degree", figures.degree_figure(bands, share=0.34), sentences.describe_degree_bands(bands)
     )
-    notes = [*_diagnosis_notes(context, run), describe_run_recall(node_task(context), run)]
-    return View([[confusion_chart, degree_chart, _gradient_chart(run)]], notes=notes)
+    diagnosis, failure = _diagnose(context, run)
+    notes = [*describe_diagnosis(diagnosis, run), failure, describe_run_recall(node_task(context), run)]
+    answer = answers.describe_mistakes(confusion, split.evaluated_role, run_name(run), graph)
+    return View([[confusion_chart, degree_chart, _gradient_chart(run)]], notes=notes, answer=answer)
 
 
 def _gradient_chart(run: Run) -> Chart:
@@ -249,7 +296,7 @@ def _gradient_chart(run: Run) -> Chart:
         describe = sentences.describe_module_gradients
     caption = describe(finite[0]) if finite else ""
     if any(not values.all() for values in gradients.values()):
-        caption = join_sentences(caption, _("A gradient of 0 has no point."))
+        caption = join_sentences(caption, _("A gradient of 0 cannot be shown on this scale."))
     return Chart("gradients", figures.gradient_figure(gradients, share=0.25), caption)
 
 
@@ -266,26 +313,26 @@ def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Arr
     if node is None:
         node = _example_node(graph, shown, is_wrong[shown])
 
-    tsne_chart = _tsne_chart(context, run, shown, is_wrong[shown], node)
+    last_layer = _last_layer(context, run, shown)
+    tsne_chart = _tsne_chart(graph, last_layer, shown, is_wrong[shown], node)
     prediction = NodePrediction.of(node_task(context).graph, probabilities, node)
     nearby = context.placement_around(node, 1, 12, 30)
     neighbour_chart = network_chart(
         graph,
         nearby,
         share=0.3,
-        height=420,
+        height=figures.EMBEDDINGS_HEIGHT,
         caption=sentences.describe_neighbours(prediction, graph),
         chosen=position_in(nearby, node),
         pick="node",
         legend=False,
     )
-    prediction_chart = Chart(
-        "prediction",
-        figures.probability_figure(graph, probabilities[node], share=0.24),
-        sentences.describe_prediction(prediction, short_name(graph, node), graph),
-    )
+    prediction_chart = Chart("prediction", figures.probability_figure(graph, probabilities[node], share=0.24))
+    note = sentences.describe_prediction(prediction, short_name(graph, node), graph)
+    hint = _("Click a node to see its neighbours and its prediction. A thick ring marks a training node.")
+    answer = answers.describe_separation(last_layer.separation)
     return View(
-        [[tsne_chart, neighbour_chart, prediction_chart]], footnotes=[_("Click a node to look at it.")]
+        [[tsne_chart, neighbour_chart, prediction_chart]], notes=[note], footnotes=[hint], answer=answer
     )
 
 
@@ -296,23 +343,25 @@ def _example_node(graph: Graph, nodes: Array, is_wrong: Array) -> int:
     return int(nodes[np.argmin(penalties)])
 
 
-def _tsne_chart(
-    context: ViewContext[TrainSettings], run: Run, nodes: Array, is_wrong: Array, chosen: int
-) -> Chart:
-    graph = context.graph
-
-    def embed() -> tuple[Array, bool]:
+def _last_layer(context: ViewContext[TrainSettings], run: Run, nodes: Array) -> _LastLayer:
+    def measure() -> _LastLayer:
         from gcn_core.learning.any_model import named_layer_outputs
 
         *_earlier, last_layer = named_layer_outputs(node_task(context), run).values()
-        return embedding.tsne(last_layer[nodes])
+        h = last_layer[nodes]
+        points, is_tsne = embedding.tsne(h)
+        return _LastLayer(points, is_tsne, ClassSeparation.of(h, np.asarray(context.graph.labels)[nodes]))
 
-    points, is_tsne = cached(("tsne", run.key), embed, heavy=True)
-    title = _("t-SNE of the last layer") if is_tsne else _("Last layer in 2-D")
-    caption = _("Crosses are mistakes.") if is_wrong.any() else _("No node here is known to be wrong.")
+    return cached(("tsne", run.key), measure, heavy=True)
+
+
+def _tsne_chart(graph: Graph, last_layer: _LastLayer, nodes: Array, is_wrong: Array, chosen: int) -> Chart:
+    title = _("t-SNE of the embeddings, by true class")
+    if not last_layer.is_tsne:
+        title = _("Embeddings in 2-D, by true class")
+    caption = _("Each point is one node's embedding in the last layer.")
     if len(nodes) < graph.n_nodes:
-        caption = join_sentences(
-            _("Nodes shown: {n:,} of {all:,}.", n=len(nodes), all=graph.n_nodes), caption
-        )
-    figure = figures.tsne_figure(graph, nodes, points, is_wrong, chosen, title, share=0.46)
+        sample = _("The plot shows {n:,} of the {all:,} nodes.", n=len(nodes), all=graph.n_nodes)
+        caption = join_sentences(caption, sample)
+    figure = figures.tsne_figure(graph, nodes, last_layer.points, is_wrong, chosen, title, share=0.46)
     return Chart("t-sne", figure, caption)
