@@ -31,8 +31,8 @@ HEIGHT_ABOVE_DIAGNOSIS = 305
 #: The pixels under the curves for the axis of steps, and between their two panels for a title.
 _STEP_AXIS_HEIGHT = 46
 _TITLE_HEIGHT = 32
-#: A level line above this accuracy has its label below it.
-_HIGH_LEVEL = 0.8
+#: The label of a level line takes this much of the axis of accuracies.
+_LABEL_ROOM = 0.2
 #: The most captions that are sent with one update of a live figure.
 _MAX_CAPTIONS = 200
 
@@ -115,7 +115,8 @@ def live_chart(
     panels = _add_curve_panels(builder, task, current, runs, styles)
     traces = _add_curves(panels, runs, styles)
     if largest_class is not None:
-        _add_largest_class_line(panels[1].panel, largest_class)
+        curve_end = current.history[f"{styles[-1].part}_accuracy"][-1]
+        _add_largest_class_line(panels[1].panel, largest_class, curve_end)
 
     paint = add_panels(builder)
     builder.update_traces(paint(current.snapshots[-1]))
@@ -141,8 +142,10 @@ def share_of_height(builder: FigureBuilder, pixels: float) -> float:
     return float(pixels / (builder.height - margin["t"] - margin["b"]))
 
 
-def _add_largest_class_line(panel: Panel, accuracy: float) -> None:
+def _add_largest_class_line(panel: Panel, accuracy: float, curve_end: float) -> None:
+    """Draw a line at this accuracy, with its label on the side away from the curve if there is room."""
     panel.add_level_line(accuracy)
+    is_label_below = accuracy > 1 - _LABEL_ROOM or _LABEL_ROOM < accuracy < curve_end
     label = {
         "text": _("baseline: largest class"),
         "font": {"size": 13, "color": theme.MUTED},
@@ -151,7 +154,7 @@ def _add_largest_class_line(panel: Panel, accuracy: float) -> None:
         "xref": f"{panel.x} domain",
         "yref": panel.y,
         "xanchor": "right",
-        "yanchor": "top" if accuracy > _HIGH_LEVEL else "bottom",
+        "yanchor": "top" if is_label_below else "bottom",
         "showarrow": False,
     }
     panel.builder.layout["annotations"].append(label)
