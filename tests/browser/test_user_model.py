@@ -19,7 +19,10 @@ def test_a_users_model_trains_beside_ours_and_is_mended_without_a_restart(visit,
         user.page.get_by_text("Compare with a GCN and an MLP").click()
         user.until("training", "traces.some((trace) => trace.name.startsWith('MLP'))")
         user.press("Train")
-        user.sees("Test accuracy")
+        user.sees("Test accuracy by run")
+        user.until(
+            "training", "plot.layout.meta.live === undefined && traces.some((t) => t.x?.length === 21)"
+        )
         names = user.until("training", "traces.filter((trace) => trace.x?.length === 21).map((t) => t.name)")
         assert {"Net (custom), steps 20", "GCN, steps 20", "MLP, steps 20"} <= set(names)
         user.is_legible()
