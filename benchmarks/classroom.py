@@ -73,7 +73,7 @@ async def press_train(student: Student) -> TrainingTimes:
             first_point = time.perf_counter() - start
         if update.get("rerun"):
             await student.rerun()
-    assert "Test accuracy" in student.charts[0]["caption"] and not student.errors, student.errors
+    assert "was trained for" in student.charts[0]["caption"] and not student.errors, student.errors
     done = time.perf_counter() - start
     return TrainingTimes(done if first_point is None else first_point, done)
 

@@ -13,6 +13,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_needs, v
 from gcn_core.lessons.common.charts import NETWORK_CHART
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.controls import Segments
+from gcn_core.lessons.common.specs import TrainingMode
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.state.deck_files import write_deck
@@ -20,7 +21,7 @@ from gcn_core.state.links import link_query
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _, pgettext
-from gcn_ui import bridge, controls, heading
+from gcn_ui import bridge, controls, heading, training_downloads
 from gcn_ui.addresses import address_for_links
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current_session
@@ -84,6 +85,7 @@ def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any]
         "footnotes": view.footnotes,
         "warning": context.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
+        "downloads": training_downloads.menu_entries(session, context) if view.rows else [],
         "dark_colours": DARK,
         "language": current_language.get().script_data,
         "secret": session.poll_secret if session.poll.feed else "",
@@ -131,7 +133,9 @@ def _answer_is_note(session: Session, with_captions: bool, has_figures: bool) ->
     talk = session.talk
     if talk is None or not session.is_projected:
         return False
-    return not has_figures or (with_captions and not talk.is_question_open)
+    # A training that would answer the question has not started, and any other is what the question is about.
+    is_live = view_needs(session.editor.page, session.editor.settings).training is TrainingMode.LIVE
+    return not has_figures or is_live or (with_captions and not talk.is_question_open)
 
 
 def _min_font_size(session: Session) -> int:

@@ -46,7 +46,7 @@ def build_scene_view(
 ) -> Generator[ExportProgress, None, tuple[View, ViewContext[Settings]]]:
     """Build a scene's view as it looks once its training is over, and return it with its context.
 
-    If the view cannot be built, the result is a view whose only note says why.
+    If the view cannot be built, the result is a view whose answer says why.
 
     Parameters
     ----------
@@ -77,7 +77,7 @@ def build_scene_view(
         return build_view(scene.page, context), context
     except ExplorerError as error:
         yield report(error)
-        return View(notes=[str(error)]), context
+        return View(answer=str(error)), context
 
 
 def with_runs(

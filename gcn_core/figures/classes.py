@@ -90,11 +90,6 @@ def class_key_entries(graph: Graph) -> list[KeyEntry]:
     return list(map(KeyEntry, names, class_palette(graph)))
 
 
-def add_class_key(panel: Panel, graph: Graph) -> None:
-    """Fill a panel with a key to the classes, for a figure whose legend names other things."""
-    add_key(panel, [class_key_entries(graph)])
-
-
 def add_key(panel: Panel, groups: Sequence[Sequence[KeyEntry]]) -> None:
     """Fill a panel with a key. Each group of entries starts on a new line."""
     n_lines = 0

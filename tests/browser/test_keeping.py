@@ -100,7 +100,7 @@ def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):
     user.page.reload()
     user.sees("ran to step 101")
     other = user.another_tab("/train?graph=own")
-    other.unfold("Every run")
+    other.unfold("All runs")
     other.sees("finished at step 101")
 
 

@@ -14,7 +14,7 @@ from tests.support.graphs import AWKWARD, NASTY
 ODD = AWKWARD["odd labels"]
 
 
-TRAINED = re.compile("Test accuracy:|is right on|taken for|hidden edges,|hydrogen is")
+TRAINED = re.compile("test accuracy of|is right on|nearest embedding|hidden edges,|hydrogen is")
 
 
 @pytest.mark.parametrize("name", LECTURES)

@@ -68,7 +68,7 @@ def test_it_draws_keeps_and_trains(name, request, server, monkeypatch):
     sees("Step 0 of")
     until("document.querySelector('.st-key-once-train button')").click()
     sees(r"Step [1-9]\d of")
-    sees("Test accuracy")
+    sees("test accuracy of")
     assert until("document.querySelectorAll('.gcn-plot .point').length") >= 34
     assert (
         until("getComputedStyle(document.querySelector('.gcn-primary')).backgroundColor")

@@ -46,9 +46,9 @@ def test_the_main_job_on_a_cold_server(visit):
         user.go("train")
         user.until("training", f"{GROWN} > {early}")
         user.unfold("Settings")
-        user.press("Full", "radio")
+        user.press("Fastest", "radio")
         user.press("Resume")
-        user.sees(re.compile(r"Test accuracy: (79|80|81)\.\d% \(GCN\)"))
+        user.sees(re.compile(r"test accuracy of “GCN” is (79|80|81)\.\d%"))
         cloud = "traces.find((trace) => trace.name === 'nodes')"
         last = user.until("training", f"{cloud}.x")
         user.page.get_by_role("slider", name="Frame").fill("0")
@@ -155,7 +155,7 @@ def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visi
     user.sees("however deep or well trained")
 
     user = visit("/train?view=links&graph=karate&pace=full&steps=20")
-    user.page.get_by_role("button", name="Train").click()
+    user.press("Train")
     user.sees("hidden edges,")
     for node, said in ((0, "Click a second node"), (33, "Their score is")):
         user.at_rest()
@@ -163,7 +163,7 @@ def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visi
         user.sees(said)
 
     user = visit("/train?view=molecules&pace=full&steps=5")
-    user.page.get_by_role("button", name="Train").click()
+    user.press("Train")
     user.sees("test molecules")
     user.at_rest()
     click_node("training", f"{nodes}.x.indexOf(1)")

@@ -47,5 +47,5 @@ def test_the_installed_command_serves_every_page_and_trains(visit, tmp_path):
             expect(user.page.locator(".gcn-plot .main-svg").first).to_be_visible()
         user.sees("Step 0 of")
         user.press("Train")
-        user.sees("Test accuracy: 80")
+        user.sees("test accuracy of “GCN” is 80")
     assert set(folder.rglob("*")) == before

@@ -110,7 +110,7 @@ class Visitor:
         expect(self.figure(name) if name else menu).to_be_visible()
         menu.get_by_text("Export").click()
         menu.get_by_label("Figure").select_option(name, force=True)
-        return self.download(menu.get_by_role("button", name=label).click)
+        return self.download(menu.get_by_role("button", name=label).first.click)
 
     def at_rest(self, scene=0):
         """Waits until the page has run, and every figure of that scene which is in sight has been drawn."""

@@ -115,8 +115,8 @@ def test_every_kind_of_graph_gives_the_same_view(tmp_path):
 def test_a_view_trains_as_train_does():
     graph = gcn.load_graph("karate")
     [run] = gcn.train(graph, steps=5, device="cpu")
-    caption = gcn.view("train", graph, steps=5, device="cpu").charts["training"].caption
-    assert f"{run.test_accuracy:.1%}" in caption
+    said = " ".join(gcn.view("train", graph, steps=5, device="cpu").sentences)
+    assert f"is {run.test_accuracy:.1%}" in said
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,7 @@ def test_a_question_does_not_show_its_answer():
     mixing = Scene("home", Settings(graph="circles")).with_task("limit")
     plain = Scene("matrices", Settings(graph="ring"), question="What do rows sum to?")
     untrained, trained, unmixed, mixed, uncaptioned, captioned = slides_of(training, mixing, plain)
-    assert not untrained.figures[0].chart.n_frames and "Test accuracy" in trained.figures[0].caption
+    assert not untrained.figures[0].chart.n_frames and "test accuracy of" in trained.remarks
     assert (unmixed.figures[0].request.frame, unmixed.figures[0].plays) == (0, False)
     assert (mixed.figures[0].request.frame, mixed.figures[0].plays) == (4, False)
     assert "• All are nearly the same" in unmixed.question and "After 64 rounds" in mixed.answer

@@ -1,6 +1,7 @@
 """Our own runs get the diagnosis that a user's model gets, on the command line and on the Train page."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -45,7 +46,7 @@ def test_the_command_says_that_every_node_gets_the_largest_class(capfd):
 def test_the_train_page_says_so_too(view):
     graph = gcn.load_graph(RARE / "edges.csv", nodes=RARE / "nodes.csv", directed=False)
     said = " ".join(gcn.view("train", graph, view=view).sentences)
-    assert "Always answering the largest class scores 90.0%" in said
+    assert re.search(r"largest class scores 90\.0%|against 90\.0% for always predicting the largest", said)
     assert "given the class “ok”" in said and "0% of “fraud”" in said
 
 

@@ -105,7 +105,7 @@ def test_at_the_size_limit_every_page_answers_or_names_its_limit():
 def test_controls_hold_across_pages_and_another_graph_shows_no_stale_run():
     app = opened("train")
     labelled(app.button, "Train").click().run()
-    assert "% (GCN, steps 3)" in shown(app)
+    assert "test accuracy of “GCN, steps 3”" in shown(app)
     labelled(app.toggle, "Self-loops").set_value(False).run()
     labelled(app.button, "Train").click().run()
     assert "GCN, no loops" in shown(app) and "% (GCN, steps 3)" in shown(app)
@@ -217,13 +217,13 @@ def test_one_click_fixes_each_thing_that_would_mislead_a_training():
     )
     app = opened("train", graph, recipe="kipf")
     editor = app.session_state["session"].editor
-    for label in ("Standardise the features", "Leave it out", "Leave it out", "Do not scale rows"):
+    for label in ("Standardise the features", "Leave it out", "Leave it out", "Do not row-normalise"):
         labelled(app.button, label).click().run()
     assert not [button for button in app.button if "fix" in (button.key or "")]
     assert editor.context().graph.feature_names == ("pay", "age") and len(editor.graphs.names()) == 1
     assert np.allclose(editor.context().graph.features.toarray().std(axis=0), 1)
     labelled(app.button, "Train").click().run()
-    assert "rows unscaled" in shown(app) and "no accuracy can be measured" in shown(app)
+    assert "not row-normalised" in shown(app) and "no accuracy can be measured" in shown(app)
 
 
 def test_labels_and_features_from_columns_and_a_neighbourhood_as_the_graph():

@@ -102,7 +102,7 @@ class ViewSpec:
     build: Callable[[ViewContext[Any]], View] = lambda context: View()
     _: KW_ONLY
     #: Its question and terms, or a function of the settings if they depend on them.
-    topic: Topic | Callable[[Any], Topic] = Topic("", ())
+    topic: Topic | Callable[[Any], Topic]
     #: What it needs, or a function of the settings if that depends on them.
     needs: Needs | Callable[[Any], Needs] = Needs()
     #: Lists the controls that are always visible in the sidebar.

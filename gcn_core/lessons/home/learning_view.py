@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from gcn_core.figures import theme
-from gcn_core.figures.builder import FRAMED_AXIS, FigureBuilder, Panel, PlotlyDict, to_json_list
-from gcn_core.figures.classes import add_class_legend
+from gcn_core.figures.builder import FRAMED_AXIS, HIDDEN_AXIS, FigureBuilder, PlotlyDict, to_json_list
+from gcn_core.figures.classes import add_key, class_key_entries
 from gcn_core.figures.network import NetworkPanel, add_node_cloud
-from gcn_core.figures.predictions import PredictedNodes
+from gcn_core.figures.predictions import PredictedNodes, prediction_key_entries
 from gcn_core.files.tables import Table
 from gcn_core.graphs.datasets import load_built_in
 from gcn_core.graphs.graph import Array
@@ -22,6 +21,8 @@ from gcn_core.lessons.home.settings import HomeSettings
 from gcn_core.text.translation import _
 
 _HEIGHT = 375
+#: The key takes this share of the figure's height.
+_KEY_SHARE = 0.07
 _SECONDS_PER_FRAME = 0.2
 #: Each class's score pulls a node towards one corner of the picture. The corners lie as the groups do.
 _CORNERS = np.array([(-1, 1), (-1, -1), (1, 1), (1, -1)])
@@ -56,19 +57,21 @@ def toggle_label(settings: HomeSettings, changes: Mapping[str, Any]) -> Mapping[
 
 
 def _learning_figure(learning: Learning, placement: Placement) -> PlotlyDict:
-    builder = FigureBuilder(height=_HEIGHT, margin=(8, 8, 26, 34))
+    builder = FigureBuilder(height=_HEIGHT, margin=(8, 8, 26, 2))
+    above_key = (_KEY_SHARE + 0.01, 1)
     title = _("The club's friendships, coloured by predicted group")
-    network = NetworkPanel.create(builder, learning.graph, placement, x=(0, 0.58), title=title)
+    network = NetworkPanel.create(builder, learning.graph, placement, (0, 0.58), above_key, title)
     network.draw_edges()
     nodes = PredictedNodes.create(network, pick="node")
 
     points = learning.scores @ _CORNERS
     title = _("Their embeddings, coloured by true group")
-    panel = builder.add_panel((0.62, 1), (0, 1), title, _fixed_axis(), _fixed_axis())
+    panel = builder.add_panel((0.62, 1), above_key, title, _fixed_axis(), _fixed_axis())
     panel.set_ranges(_range_of(points[..., 0]), _range_of(points[..., 1]))
     dots = add_node_cloud(panel, learning.graph, np.arange(learning.graph.n_nodes), points[0])
     builder.update_traces({dots: {"meta": {"row": "node", "rows": list(learning.graph.ids)}}})
-    _add_key(panel, learning)
+    key = builder.add_panel((0, 1), (0, _KEY_SHARE), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    add_key(key, [[*class_key_entries(learning.graph), *prediction_key_entries()]])
 
     last_frame = len(learning.steps) - 1
     for frame, step in enumerate(learning.steps):
@@ -95,14 +98,3 @@ def _fixed_axis() -> PlotlyDict:
 def _range_of(values: Array) -> tuple[float, float]:
     margin = 0.08 * np.ptp(values)
     return values.min() - margin, values.max() + margin
-
-
-def _add_key(panel: Panel, learning: Learning) -> None:
-    add_class_legend(panel, learning.graph)
-    ring = {"color": theme.PAPER, "size": 11, "line": {"color": theme.INK, "width": 3}}
-    cross = {"color": theme.HIGHLIGHT, "size": 9, "symbol": "x"}
-    for name, marker in ((_("Label given"), ring), (_("Wrong prediction"), cross)):
-        panel.add(
-            name=name, x=[None], y=[None], mode="markers", marker=marker, showlegend=True, legendrank=3000
-        )
-    panel.builder.layout["legend"] |= {"itemclick": False, "itemdoubleclick": False, "font": {"size": 15}}
