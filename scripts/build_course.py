@@ -55,236 +55,248 @@ STEPS = (
         step_id="e25f3282",
         task="hub",
         text=(
-            "A graph is a set of things and the links between them: people and their friendships, or papers "
-            "and their citations. The things are called nodes, and are drawn as circles. The links are "
-            "called edges, and are drawn as lines. Two nodes that share an edge are neighbours."
+            "A graph is a set of things and the links between them, such as people and their friendships, or "
+            "papers and their citations.\n\n"
+            "The things are called nodes and are drawn as circles. The links are called edges and are drawn "
+            "as lines. Two nodes that share an edge are neighbours."
         ),
-        afterword="The number of a node's neighbours is called its degree.",
+        afterword="The number of neighbours that a node has is called its degree.",
         settings={"norm": "sum", "loops": False, **SIX_NODES},
     ),
     step(
-        "A graph is a matrix",
+        "The adjacency matrix",
         step_id="a821140a",
         task="join",
         text=(
-            "The adjacency matrix A has a row and a column for each node. An entry is 1 where the two nodes "
-            "are joined, and 0 where they are not.\n\n"
-            "So a node's row adds up to its degree. The matrix D holds the degrees on its diagonal."
+            "A graph can be written as a table with a row and a column for each node. This table is called "
+            "the adjacency matrix, A. An entry is 1 if an edge joins the two nodes, and 0 if not.\n\n"
+            "Each node's row therefore adds up to its degree. The degree matrix D has these degrees on its "
+            "diagonal."
         ),
         settings={"node": "2", "sender": "3", **FOUR_NODES},
     ),
     step(
-        "Nodes pass messages",
+        "Message passing",
         step_id="3a4decd0",
         task="gather",
         text=(
-            "Now each node holds a number, called its feature. It sends that to each neighbour, as a "
-            "message. Every node then replaces its number by the sum of the messages that it got."
+            "The numbers that describe a node are called node features. Here each node has just one.\n\n"
+            "Every node sends its number to each of its neighbours as a message, and then replaces its own "
+            "number with the sum of the messages that it receives. This is called message passing, and "
+            "combining the messages is called aggregation."
         ),
         afterword=(
-            "This is a matrix product. The column H holds the numbers, and Â (“A hat”) says who adds up "
-            "whom: for now, it is the adjacency matrix. The outlined row times the column is your sum."
+            "You have just computed one entry of a matrix product. The column H holds the features. The "
+            "matrix Â (“A hat”) says who receives from whom, and for now it is simply A. The outlined row "
+            "times the column gives your sum."
         ),
         settings={"node": "B", "norm": "sum", "loops": False, **SIX_NODES},
     ),
     step(
-        "Do not forget yourself",
+        "Self-loops",
         step_id="ea2beb40",
         task="gather",
         text=(
-            "That sum has a flaw: a node's own number is not in it. So we give every node an edge to itself, "
-            "a self-loop.\n\n"
-            "The adjacency matrix becomes Ã = A + I (“A tilde”), with ones on its diagonal. Each degree "
-            "grows by 1, and D̃ is the diagonal matrix of the new degrees."
+            "That sum has a flaw: it leaves out the node's own number. So we give every node an edge to "
+            "itself, which is called a self-loop.\n\n"
+            "The adjacency matrix becomes Ã = A + I (“A tilde”), with ones on its diagonal. Every degree "
+            "grows by 1, and D̃ is the degree matrix with these new degrees."
         ),
         settings={"node": "E", "norm": "sum", **SIX_NODES},
     ),
     step(
-        "Popular nodes take over",
+        "Hubs dominate a sum",
         step_id="2068f076",
         task="changes",
-        text="Every node adds up its own number and its neighbours', all at the same moment.",
+        text=(
+            "All nodes update at the same moment. Each one replaces its number with the sum of its own "
+            "number and its neighbours' numbers."
+        ),
         afterword=(
             "A node with many neighbours is called a hub. Its sum says more about how many neighbours it has "
-            "than about what they hold."
+            "than about their features."
         ),
         settings={"norm": "sum", **SIX_NODES},
     ),
     step(
-        "Layer after layer",
+        "Stacking layers",
         step_id="c7b8ff69",
         task="growth",
         text=(
-            "Passing all messages once is called a layer. With several layers, H is multiplied by Â again "
-            "and again.\n\n"
-            "This Â only adds, so we call it “sum”. Beside it, under Σ, stand the sums of its rows: what "
-            "each node collects if every node holds 1. Below it stand the sums of its columns."
+            "One round of message passing is called a layer. Each further layer multiplies H by Â again.\n\n"
+            "This Â only adds up messages, so we call it “sum”. The column Σ beside it shows the sum of each "
+            "row, which is what that node receives if every node holds 1. The sums of the columns are below "
+            "it."
         ),
         afterword=(
-            "The curve is the size of the numbers, averaged over the nodes. Its scale goes by powers of ten, "
-            "so a straight line means growth by the same factor at each layer."
+            "The curve shows the typical size of the numbers. Its scale is logarithmic, so a straight line "
+            "means that every layer multiplies them by the same factor. We can prevent such growth by "
+            "dividing by the degrees, which is called normalisation."
         ),
         settings={"norm": "sum", **FOUR_NODES},
     ),
     step(
-        "First repair: take the mean",
+        "Row normalisation: the mean",
         step_id="0319863e",
         task="entry",
         text=(
-            "In Â, a row is the node that receives, and a column is the node that sends. The entry is the "
-            "factor by which that message is multiplied.\n\n"
-            "To take the mean in place of the sum, divide each row of Ã by the degree of its node, self-loop "
-            "included. This Â = D̃⁻¹Ã is called “row”."
+            "In Â, the row is the node that receives a message, and the column is the node that sends it. "
+            "The message is multiplied by that entry.\n\n"
+            "To take the mean instead of the sum, divide each row of Ã by the degree of its node, counting "
+            "the self-loop. This is row normalisation, or “row”: Â = D̃⁻¹Ã."
         ),
-        afterword=(
-            "Dividing by degrees like this is called normalising. Every row now adds up to 1, so no number "
-            "can grow past the largest that was there."
-        ),
+        afterword="Every row now adds up to 1, so no number can grow beyond the largest one at the start.",
         settings={"norm": "row", "node": "1", "sender": "2", **FOUR_NODES},
     ),
     step(
-        "Second repair: share what you send",
+        "Column normalisation",
         step_id="16b5b19c",
         task="entry",
         text=(
-            "The mean treats all senders alike. Yet a message from someone who writes to everyone says "
+            "The mean treats all senders equally. But a message from someone who writes to everyone says "
             "little about you.\n\n"
-            "So let each node share its message among all who receive it: divide each column of Ã by the "
-            "degree of its node. This Â = ÃD̃⁻¹ is called “col”."
+            "So we can let each node split its message among all its receivers, by dividing each column of Ã "
+            "by the degree of its node. This is column normalisation, or “col”: Â = ÃD̃⁻¹."
         ),
         settings={"norm": "col", "node": "1", "sender": "3", **FOUR_NODES},
     ),
     step(
-        "Why not both?",
+        "Why not divide by both?",
         step_id="cdf94bed",
         task="growth",
         text=(
-            "With “row”, a hub does not collect too much. With “col”, it is not heard too loudly. So why not "
-            "divide each entry by both degrees, the receiver's and the sender's? This Â = D̃⁻¹ÃD̃⁻¹ is "
-            "called “both”.\n\n"
-            "Look at the sums of its rows."
+            "Row normalisation stops a hub from receiving too much. Column normalisation stops it from "
+            "having too much influence on others. So why not divide each entry by both degrees, the "
+            "receiver's and the sender's? We call this “both”: Â = D̃⁻¹ÃD̃⁻¹.\n\n"
+            "Look at the sums of its rows before you answer."
         ),
-        afterword="The curves compare the four matrices that you have met.",
+        afterword="The curves compare the four choices of Â that you have seen so far.",
         settings={"norm": "both", **FOUR_NODES},
     ),
     step(
-        "The GCN's matrix",
+        "Symmetric normalisation",
         step_id="8029cc49",
         task="entry",
         text=(
-            "Dividing by two degrees is too much, so divide by the square root of each. An entry of Ã is "
-            "then divided by √(the receiver's degree × the sender's), self-loops included. Numbers now "
-            "neither explode nor die away.\n\n"
-            "This Â treats both ends alike, and is called “sym”."
+            "Dividing by both degrees goes too far, so we divide by the square root of each. Every entry of "
+            "Ã is divided by √(receiver's degree × sender's degree), counting the self-loops. The numbers "
+            "then neither explode nor fade away.\n\n"
+            "This treats both ends of an edge equally. It is symmetric normalisation, or “sym”."
         ),
         afterword=(
-            "This is the Â of a graph convolutional network, a GCN. A convolution is a sum over neighbours, "
-            "as when a blurred picture mixes each pixel with those round it."
+            "A model whose layers use this Â is called a graph convolutional network, or GCN. A convolution "
+            "is a weighted sum over neighbours, as when blurring an image mixes each pixel with those around "
+            "it."
         ),
         settings={"node": "1", "sender": "2", **FOUR_NODES},
     ),
     step(
-        "Who is heard best?",
+        "Which neighbour counts most?",
         step_id="addb1afb",
         task="loudest",
         text=(
-            "Under “sym”, the messages to one node need not count the same, since each is also divided by "
-            "the square root of its sender's degree."
+            "With symmetric normalisation, the messages to a node do not all count equally, because each is "
+            "also divided by the square root of its sender's degree."
         ),
         afterword="The fewer neighbours a sender has, the more its message counts.",
         settings={"node": "A", **SIX_NODES},
     ),
     step(
-        "One entry for each message",
+        "Most entries of Â are 0",
         step_id="800d101a",
         task="products",
         text=(
-            "A program could loop over the edges and send each message by itself. The product ÂH does the "
-            "same in one go, and far faster.\n\n"
-            "It needs only the entries of Â that are not 0: one for each message, a node's message to itself "
-            "included."
+            "A program could loop over the edges and send the messages one by one. The matrix product ÂH "
+            "does the same work in a single operation, and much faster.\n\n"
+            "It needs only the entries of Â that are not 0. There is one for each message, including each "
+            "node's message to itself."
         ),
         afterword=(
-            "In a large graph nearly all entries are 0, and are never stored. Such a matrix is called sparse."
+            "In a large graph nearly all entries are 0. A matrix that stores only the others is called a "
+            "sparse matrix."
         ),
         settings=SIX_NODES,
     ),
     step(
-        "A whole layer",
+        "A complete GCN layer",
         step_id="b55327d8",
         task="output",
         text=(
-            "A node usually has several features, so the column H becomes a matrix, called X at the start. "
-            "Adding up one's messages is called gathering, and the table does it for one node, from each "
-            "sender j. To keep the numbers simple, we go back to the mean.\n\n"
-            "The gathered row, a, is then multiplied by a matrix W, the same for all nodes. Last, a function "
-            "called ReLU turns negative numbers into 0."
+            "A node usually has several features, which form its row of the matrix X. The table shows how "
+            "one node aggregates the rows of its senders j into a row a. We use the mean, to keep the "
+            "numbers simple.\n\n"
+            "Next, a is multiplied by a weight matrix W, which all nodes share. Last comes a function that "
+            "is called the activation. Ours is ReLU, which turns negative numbers into 0."
         ),
         afterword=(
-            "For all nodes at once, a layer is ReLU(ÂXW). The entries of W are called weights, and a node's "
-            "new row is its embedding."
+            "For all nodes at once, the layer is ReLU(ÂXW). This is called a graph convolution, and a node's "
+            "new row is called its embedding."
         ),
         settings={"node": "1", **WORKED_EXAMPLE},
     ),
     step(
-        "Two layers reach further",
+        "The receptive field",
         step_id="9c2d3f9e",
         task="reach",
         text=(
-            "In the second layer, a node hears from neighbours who have already heard from theirs. So each "
-            "layer reaches one edge further. All the nodes that have gone into a node's embedding are its "
-            "receptive field."
+            "In the second layer, a node receives messages from neighbours that have already aggregated "
+            "their own neighbours. So each layer reaches one edge, or one hop, further.\n\n"
+            "The set of nodes whose features can affect a node's embedding is called its receptive field."
         ),
         afterword=(
-            "The tree on the right unfolds this. At the bottom are the features, H⁽⁰⁾. Above them are the "
-            "embeddings after one layer, H⁽¹⁾, and after two."
+            "The tree shows the same computation layer by layer. The features H⁽⁰⁾ are at the bottom. Above "
+            "them are the embeddings after one layer, H⁽¹⁾, and after two."
         ),
         settings={"node": "D", **SIX_NODES},
     ),
     step(
-        "From features to a guess",
+        "Node classification",
         step_id="8a6bd242",
         task="surest",
         text=(
-            "We want to sort nodes into kinds, called classes. Read the matrices from left to right: they "
-            "are two layers, with the weights W⁰ and W¹. (Those are names, not powers.) The first makes Z⁰ "
-            "and, after ReLU, the embeddings H.\n\n"
-            "The second makes Z¹, a score for each class. Softmax is a function that turns each row of "
-            "scores into probabilities, P, with one column for each class."
+            "Predicting the category, or class, of each node is called node classification. Read the "
+            "matrices from left to right. They show two layers, with the weights W⁰ and W¹ (these are names, "
+            "not powers).\n\n"
+            "The first layer gives Z⁰ and, after ReLU, the embeddings H. The second gives Z¹, a score for "
+            "each class. A function called softmax turns each row of scores into probabilities, P."
         ),
         afterword=(
-            "The weights start out arbitrary, so the guesses need not be good. Click any number to see how "
-            "it comes about."
+            "The weights have not been trained yet, so the predictions may be poor. Click any number to see "
+            "how it is computed."
         ),
         settings=WORKED_EXAMPLE,
     ),
     step(
-        "How bad is the guess?",
+        "Labels and the loss",
         step_id="20b6205e",
         task="loss",
         text=(
-            "Of some nodes we know the true class: their label, in the column Y. The GCN will learn from "
-            "those, which is called training. They are the training nodes, and have black rings.\n\n"
-            "A training node's loss is −ln p, with ln the natural logarithm and p the probability in P of "
-            "its label. The smaller p is, the larger the loss. The dots above P's columns are the classes' "
-            "colours."
+            "For some nodes we know the true class, which is called the label (column Y). The GCN learns "
+            "from these training nodes, which have black rings.\n\n"
+            "The error at such a node is called its loss. We use the cross-entropy, −ln p, where p is the "
+            "probability that P gives to the node's label. The smaller p is, the larger the loss. The dots "
+            "above P show each column's class."
         ),
-        afterword="The mean of these losses is called L. To learn is to find weights that make L small.",
+        afterword=(
+            "The loss L of the whole model is the mean over the training nodes. Training means finding "
+            "weights that make L small."
+        ),
         settings=WORKED_EXAMPLE,
     ),
     step(
-        "Learning goes backward",
+        "Backpropagation",
         step_id="e498b200",
         task="gradient",
         text=(
-            "A number's gradient says how fast L would grow if that number grew. It is written with a curly "
-            "d: ∂H holds the gradients of the entries of H, and so on.\n\n"
-            "They are found from right to left. The gradient starts at the training nodes, and goes back to "
-            "every node that sent one of them a message. Such a node's row of ∂H is not 0."
+            "How fast L changes when a number changes is called its gradient. We write ∂H for the gradients "
+            "of the entries of H.\n\n"
+            "Gradients are computed from the loss back to the first layer, which is called backpropagation. "
+            "They start at the training nodes and flow back to every node that sent one of them a message. "
+            "That node's row of ∂H is then not 0."
         ),
         afterword=(
-            "Training subtracts from each weight its gradient, times a small number η. Press Update for one "
-            "such step, or Run 50 for fifty, and watch L at the top right."
+            "A training step subtracts from each weight its gradient times the learning rate η. Press Run 50 "
+            "to take fifty such steps, and watch L fall."
         ),
         own=ONE_LABEL,
         settings={"graph": "own", "norm": "row", **Settings(**WORKED_EXAMPLE).typed_weights()},
@@ -294,9 +306,9 @@ STEPS = (
         step_id="44e8d904",
         task="mean-degree",
         text=(
-            "In Cora, nodes are scientific papers, and an edge is a citation. A paper's features say which "
-            "words it contains. Its class, shown by colour, is its topic.\n\n"
-            "The bars count the papers of each degree; every line of their scale is ten times the one below."
+            "In the Cora data set, each node is a scientific paper and each edge is a citation. A paper's "
+            "features say which words it contains. Its class, shown by its colour, is its topic.\n\n"
+            "The chart counts how many papers have each degree, on a logarithmic scale."
         ),
         settings={"graph": "cora"},
     ),
@@ -305,14 +317,15 @@ STEPS = (
         step_id="b2e33f75",
         task="winner",
         text=(
-            "Three models will train on a few of Cora's labels. The one called MLP has the same layers, but "
-            "ignores the edges. Sum-GNN gathers with “sum”, and the GCN with “sym”.\n\n"
-            "Accuracy is the share of nodes that are guessed right. Two sets of nodes are kept out of "
-            "training: validation nodes, to watch on the way, and test nodes, for the final mark."
+            "Three models will train on a few of Cora's labels. The first ignores the edges, and is called "
+            "an MLP (multi-layer perceptron). Sum-GNN adds up its neighbours without normalisation. The "
+            "third is the GCN.\n\n"
+            "Accuracy is the share of nodes that are classified correctly. Some labels are held back to "
+            "check progress, which is called validation. Others, the test nodes, give the final score."
         ),
         afterword=(
-            "The middle is a part of Cora, coloured by the GCN's guesses, with crosses on its mistakes. On "
-            "the right, papers with like embeddings lie close."
+            "The graph shows part of Cora, coloured by the GCN's predictions, with crosses on its mistakes. "
+            "In the scatter plot, papers with similar embeddings lie close together."
         ),
         settings={"graph": "cora", "baselines": True},
     ),
@@ -321,53 +334,56 @@ STEPS = (
         step_id="ceb2b10f",
         task="limit",
         text=(
-            "If two layers help, perhaps many help more. Leave the weights aside, and go back to one number "
-            "a node. Each round of Mix is one layer with the mean."
+            "If two layers help, perhaps many layers help more. To find out, we leave out the weights and go "
+            "back to one number for each node. In each round, every node takes the mean of its own number "
+            "and its neighbours' numbers, just as one layer does."
         ),
         afterword=(
-            "When layers make the embeddings alike, that is called over-smoothing. No weights can tell apart "
-            "nodes that hold the same numbers."
+            "When many layers make the embeddings nearly identical, this is called over-smoothing. No choice "
+            "of weights can tell nodes apart once they hold the same numbers."
         ),
         settings={"graph": "circles"},
     ),
     step(
-        "Stop the mixing",
+        "Messages need a path",
         step_id="99c72b63",
         task="cut",
         text=(
-            "Messages travel along edges and nowhere else. Given enough layers, they reach every node that a "
-            "chain of edges leads to. The fewer edges join two groups, the longer the groups stay different."
+            "Messages travel only along edges. With enough layers, they reach every node that a path of "
+            "edges leads to. The fewer edges there are between two groups of nodes, the longer the groups "
+            "stay different."
         ),
         settings={"graph": "circles"},
     ),
     step(
-        "Sixteen layers",
+        "A GCN with sixteen layers",
         step_id="5efcabcb",
         task="accuracy",
         text=(
-            "This is the GCN on Cora again, with two layers. Next it gets sixteen, and is trained in the "
-            "same way. Each paper then hears from far more of the graph."
+            "This is the two-layer GCN on Cora again. Next we give it sixteen layers and train it in the "
+            "same way. Each paper's receptive field then covers far more of the graph."
         ),
         afterword=(
-            "Over-smoothing is one reason why many layers can hurt. Another is that the gradient has to "
-            "cross them all: see whether the dotted curve, of the training nodes, still reaches 100%."
+            "Over-smoothing is not the only risk of depth. The gradient can also shrink in each layer on its "
+            "way back, until the first layers hardly learn. This is called vanishing gradients. Check "
+            "whether the accuracy on the training nodes still reaches 100%."
         ),
         reveal={"layers": 16},
         settings={"graph": "cora", "pace": "full"},
     ),
     step(
-        "Keep every layer",
+        "Jumping knowledge",
         step_id="4eebd0a8",
         task="accuracy",
         text=(
-            "Here are the sixteen layers. Next, the final guess may use the embeddings of every layer, and "
-            "not only those of the last. This is called jumping knowledge."
+            "This is the sixteen-layer GCN. Next we let its prediction use the embeddings from every layer, "
+            "instead of only those from the last. This technique is called jumping knowledge."
         ),
         afterword=(
-            "Early layers have not been smoothed much, and the gradient now reaches them directly.\n\n"
-            "That is a GCN: Â mixes neighbours, W mixes features, ReLU(ÂXW) is a layer, and the gradient of "
-            "the loss improves W. The last five steps ask why it works, where it stops, and what else it can "
-            "do."
+            "The early layers are barely smoothed, and the gradient now reaches them directly.\n\n"
+            "You have now seen a whole GCN: Â mixes neighbours, W mixes features, ReLU(ÂXW) is one layer, "
+            "and backpropagation improves W. The last five steps ask why it works, what its limits are, and "
+            "what else it can do."
         ),
         reveal={"train_remedy": "jumping"},
         settings={"graph": "cora", "pace": "full", "layers": 16},
@@ -377,73 +393,79 @@ STEPS = (
         step_id="065da361",
         task="response",
         text=(
-            "A number on each node is a signal. Like a sound, it is a sum of waves: slow ones, in which "
-            "neighbours agree, and fast ones, in which they differ. A wave's frequency λ lies between 0 and "
-            "2.\n\n"
-            "Â keeps each wave's shape, and multiplies it by 1 − λ."
+            "One number on each node makes a signal. As a sound is a sum of pure tones, a signal is a sum of "
+            "basic patterns. These are the eigenvectors of I − Â, which is called the Laplacian.\n\n"
+            "Each pattern has a frequency λ, from 0 if neighbours agree up to 2 if they are opposite. One "
+            "layer multiplies the pattern by 1 − λ."
         ),
         afterword=(
-            "Scaling each frequency by a factor of its own is what a convolution does. Much of the noise is "
-            "in the fast waves, so a few layers clean a signal. Many leave only the slowest wave."
+            "A convolution scales each frequency by its own factor. One that keeps low frequencies and "
+            "weakens high ones is called a low-pass filter. That is why a few layers remove noise, while "
+            "many cause over-smoothing."
         ),
         settings={"graph": "ring", "size": 16, "signal_noise": 1},
     ),
     step(
-        "Does the order matter?",
+        "Does node order matter?",
         step_id="122e2512",
         task="shuffle",
         text=(
-            "To write down A, we had to put the nodes in some order. The graph itself has none, and another "
-            "order gives another matrix."
+            "To write down A, we had to put the nodes in some order. The graph itself has no order, and a "
+            "different one gives a different matrix.\n\n"
+            "A matrix that reorders rows is called a permutation matrix. In this step P stands for such a "
+            "matrix, and not for probabilities. PAPᵀ is A with its rows and columns in the new order."
         ),
         afterword=(
-            "A layer does the same at every node, whatever its number. That is why one W serves graphs of "
-            "any size and order."
+            "Reordering the nodes only reorders the rows of the output. This property is called permutation "
+            "equivariance. It holds because a layer treats every node in the same way, so one W works for "
+            "graphs of any size and order."
         ),
         settings=SIX_NODES,
     ),
     step(
-        "What it cannot see",
+        "The Weisfeiler–Leman test",
         step_id="4bbc6d9c",
         task="apart",
         text=(
-            "Here are two graphs whose nodes all start alike. Each round splits a colour whose nodes do not "
-            "all see the same colours around them. Layers can find out no more than these rounds do in the "
-            "end, so graphs that keep the same counts of each colour look the same to them."
+            "All nodes start with one colour. In each round, two nodes keep the same colour only if their "
+            "neighbours' colours match. If the two graphs' colour counts ever differ, so do the graphs. This "
+            "is called the Weisfeiler–Leman test, and no message passing can do better.\n\n"
+            "The rule that combines messages is called the aggregator. The small plots try four: the sum, "
+            "the mean, the maximum and the GCN's."
         ),
-        afterword=(
-            "This is colour refinement, or the Weisfeiler–Leman test. A node learns what its neighbours "
-            "hold, but not whether they are neighbours of each other."
-        ),
+        afterword="A node learns what its neighbours hold, but not whether they are joined to each other.",
     ),
     step(
-        "Find the missing links",
+        "Link prediction",
         step_id="ca8b570e",
         task="links",
         text=(
-            "Embeddings can score pairs of nodes too. Some of Cora's citations are hidden, and a GCN learns "
-            "to give joined papers embeddings that point the same way.\n\n"
-            "The AUC says how often a hidden edge then outscores a pair that is no edge. Guessing gives 50%."
+            "Finding missing edges is called link prediction. We hide some of Cora's citations. A GCN then "
+            "learns from the rest to give linked papers embeddings with a large dot product. This model is "
+            "called a graph auto-encoder.\n\n"
+            "The chance that it scores a hidden edge above an unlinked pair is called the AUC. Random "
+            "guessing gives 50%."
         ),
         afterword=(
-            "A count of common neighbours sees two hops of the graph, and no features. The embeddings also "
-            "know each paper's words."
+            "Counting common neighbours looks only two hops into the graph, and ignores the features. The "
+            "embeddings also use each paper's words."
         ),
         settings={"graph": "cora", "pace": "full"},
     ),
     step(
-        "Classify a whole graph",
+        "Graph classification",
         step_id="1a586ef1",
         task="molecules",
         text=(
-            "A molecule is a graph of atoms. After the layers, the rows of its atoms are added into one, "
-            "which is called pooling. From that row, the model guesses whether the molecule causes "
-            "mutations.\n\n"
-            "The layers here are GIN's: a sum of neighbours, and then a small network."
+            "A molecule is a graph of atoms. Predicting one class for a whole graph, here whether it causes "
+            "mutations, is called graph classification. After the last layer, the atoms' embeddings are "
+            "summed into one vector, which is called pooling.\n\n"
+            "The model is a graph isomorphism network (GIN). Each of its layers sums the neighbours and then "
+            "applies a small MLP."
         ),
         afterword=(
-            "Nodes, pairs or whole graphs: the layers pass messages in the same way, and only the loss reads "
-            "them differently. Press End to explore on your own."
+            "Whether the task is about nodes, edges or whole graphs, message passing works in the same way. "
+            "Only the use of the embeddings differs. Press End to explore on your own."
         ),
         settings={"pace": "full"},
     ),

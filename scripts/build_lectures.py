@@ -66,18 +66,22 @@ WORKED_WEIGHTS: dict[str, Any] = Settings(graph="worked").typed_weights()
 
 LECTURE_1 = (
     scene(
-        "Draw a graph",
+        "A graph and its adjacency matrix",
         page="graph",
         view="network",
-        notes="Click four nodes, then join 1–2, 1–3, 1–4 and 3–4. A and D follow each stroke.",
+        notes=(
+            "Click to add four nodes, then join 1–2, 1–3, 1–4 and 3–4. The adjacency matrix A and the degree "
+            "matrix D update as you draw."
+        ),
         own=blank_drawing().graph,
     ),
     scene(
-        "Give each node a number",
+        "Aggregation is a matrix product",
         page="matrices",
         view="layer",
         notes=(
-            "A times X sums each node's neighbours. Click a result: its terms appear and its edges light up."
+            "Multiplying A by X sums the features of each node's neighbours. Click an entry of the product "
+            "to show its terms and highlight its edges."
         ),
         figures=("formula", "network", "aggregate"),
         settings={"node": "1", "column": 0, **FOUR_NODES},
@@ -86,157 +90,184 @@ LECTURE_1 = (
         "Self-loops",
         page="matrices",
         view="layer",
-        notes="Without a loop, a node's own number is lost after one layer.",
-        question="What will self-loops change in this product?",
+        notes="Without a self-loop, a node's own feature is lost after one layer.",
+        question="How will self-loops change this product?",
         reveal={"loops": True},
         figures=("formula", "network", "aggregate"),
         settings={"node": "1", "column": 0, **FOUR_NODES},
     ),
     scene(
-        "Sum: the hub dominates",
+        "Without normalisation, hubs dominate",
         page="matrices",
         view="derive",
-        notes="Compare what the hub and a leaf collect, and how H grows.",
+        notes="Compare how much the hub and a leaf receive, and how H grows from layer to layer.",
         settings={"norm": "sum", **STAR},
     ),
     scene(
-        "Row: take the mean",
+        "Row normalisation: take the mean",
         page="matrices",
         view="derive",
-        notes="Rows sum to 1. But the hub's message counts as much as a leaf's.",
+        notes="Each row sums to 1, but the hub's message still counts as much as a leaf's.",
         settings={"norm": "row", **STAR},
     ),
     scene(
-        "Col: share what you send",
+        "Column normalisation: split each message",
         page="matrices",
         view="derive",
-        notes="Columns sum to 1. But the hub still collects a large sum.",
+        notes="Each column sums to 1, but the hub still receives a large total.",
         settings={"norm": "col", **STAR},
     ),
     scene(
-        "Divide at both ends",
+        "Dividing by both degrees",
         page="matrices",
         view="derive",
-        notes="Dividing by both degrees is too much.",
-        question="If we divide by both degrees, what happens to H with depth?",
+        notes="Dividing by both degrees goes too far. This motivates the square roots in the next scene.",
+        question="If we divide by both degrees, what happens to H as we add layers?",
         reveal={"norm": "both"},
         settings={"norm": "col", **STAR},
     ),
     scene(
-        "Sym: half the power at each end",
+        "Symmetric normalisation",
         page="matrices",
         view="derive",
-        notes="Square roots keep the spectral radius at 1. They do not keep the variance.",
+        notes=(
+            "Dividing by the square roots of the degrees keeps the largest eigenvalue at 1. It does not "
+            "preserve the variance of the features."
+        ),
         settings=STAR,
     ),
     scene(
-        "The GCN's operator",
+        "The GCN's normalised adjacency matrix",
         page="matrices",
         view="operator",
-        notes="With self-loops this is the matrix of Kipf and Welling. Click a cell for its arithmetic.",
+        notes=(
+            "With self-loops, this is the matrix that Kipf and Welling use. Click an entry to see how it is "
+            "computed."
+        ),
         figures=("formula", "network", "a-hat"),
         settings={"graph": "star", "size": 5, "node": "0", "sender": "1"},
     ),
     scene(
-        "All five",
+        "Five choices of Â compared",
         page="matrices",
         view="derive",
-        notes="One colour scale for all.",
-        question="On a ring, which of these will coincide?",
+        notes="All five matrices use the same colour scale.",
+        question="On a ring, which of these matrices will be equal?",
         reveal={"graph": "ring", "size": 4},
         figures=("five-operators", "network"),
         settings={"graph": "star", "size": 4, "five": True},
     ),
     scene(
-        "Break it: an isolated node",
+        "Special case: an isolated node",
         page="matrices",
         view="operator",
-        notes="Its degree is 0, and the inverse of 0 is taken as 0.",
-        question="What is left of node 4 without self-loops?",
+        notes=(
+            "Without a self-loop its degree is 0. By convention, the inverse of a zero degree is taken to be "
+            "0."
+        ),
+        question="What does node 4 receive if we remove the self-loops?",
         reveal={"loops": False},
         own=WITH_ISOLATED_NODE,
         figures=("formula", "network", "a-hat"),
     ),
     scene(
-        "Break it: a bipartite graph",
+        "Special case: a bipartite graph",
         page="depth",
         view="watch",
-        notes="Step on: values swap sides for ever. Then switch self-loops on under Controls.",
+        notes=(
+            "Step through the layers: the values keep swapping between the two sides. Then switch on "
+            "Controls and add self-loops."
+        ),
         settings={"graph": "bipartite", "loops": False, "depth": 12, "layer": 0},
     ),
     scene(
-        "Message, aggregate, update",
+        "Message passing, step by step",
         page="message-passing",
         view="steps",
-        notes="Each click is one step. Hub C counts less than leaf D.",
+        notes=(
+            "Each click is one step: message, aggregate, update. Hub C counts less than leaf D, because its "
+            "degree is higher."
+        ),
         figures=("formula", "steps"),
         settings=SIX_NODES,
     ),
     scene(
-        "Other aggregators: max",
+        "Aggregation by the maximum",
         page="message-passing",
         view="steps",
-        notes="Under Controls, try sum and mean too.",
+        notes="Switch on Controls to try the sum and the mean as well.",
         figures=("formula", "steps"),
         settings={"aggregate": "max", "stage": 3, **SIX_NODES},
     ),
     scene(
-        "Other aggregators: attention",
+        "Aggregation by attention",
         page="message-passing",
         view="steps",
-        notes="The weights now depend on the features, not on the degrees.",
+        notes=(
+            "Each neighbour's weight now depends on the features instead of the degrees, as in a graph "
+            "attention network (GAT)."
+        ),
         figures=("formula", "steps"),
         settings={"aggregate": "attention", "stage": 3, **SIX_NODES},
     ),
     scene(
-        "Two layers, two hops",
+        "The receptive field of two layers",
         page="message-passing",
         view="reach",
-        notes="A layer is one hop of neighbours, not a layer of an MLP.",
-        question="Whom does A hear from after two layers?",
+        notes="Unlike a layer of an MLP, each GCN layer reaches one hop further into the graph.",
+        question="Which nodes can affect node A after two layers?",
         reveal={"hop": 2, "hops": 2},
         settings={"hops": 1, **SIX_NODES},
     ),
     scene(
-        "Loop against matrix",
+        "A loop or a matrix product?",
         page="message-passing",
         view="race",
-        notes="The same layer three ways, timed on this machine. Under Controls is the code that ran.",
+        notes=(
+            "The same layer is computed in three ways and timed on this machine. Switch on Controls to see "
+            "the code that ran."
+        ),
     ),
     scene(
-        "No training yet",
+        "Embeddings before any training",
         page="depth",
         view="watch",
         notes=(
-            "Three layers of random weights already group the club. This seed was picked for a clear "
-            "picture: try others under Controls."
+            "Three layers with random weights already group the members of the karate club. This seed was "
+            "chosen because it gives a clear picture, so switch on Controls and try others."
         ),
         settings=KIPF_KARATE,
     ),
     scene(
-        "Train on four labels",
+        "Node classification from four labels",
         page="train",
         view="live",
-        notes="Only the four ringed nodes have a label. Afterwards: End, then Share hands the room a link.",
-        question="Are four labels enough to part the four groups?",
+        notes=(
+            "Only the four ringed nodes have a label, so this is semi-supervised learning. After the talk, "
+            "Share gives the audience a link to this view."
+        ),
+        question="Are four labels enough to separate the four groups?",
         settings={"recipe": "karate"},
     ),
     scene(
-        "How it learns: the whole model",
-        page="model",
-        view="step",
-        notes="Each click is one stage. Click a cell for its arithmetic, or type over X or a weight.",
-        settings={"graph": "worked", "norm": "row", "phase": 0},
-    ),
-    scene(
-        "Who receives a gradient?",
+        "Forward pass and backpropagation",
         page="model",
         view="step",
         notes=(
-            "Node 1 has no label, yet it receives gradient, since it sends to node 2. Then step on to Update "
-            "and Run."
+            "Each click is one stage. Click an entry to see how it is computed, or type a new value into X "
+            "or a weight matrix."
         ),
-        question="Now only node 2 has a label. Which nodes will receive some gradient?",
+        settings={"graph": "worked", "norm": "row", "phase": 0},
+    ),
+    scene(
+        "Which nodes receive a gradient?",
+        page="model",
+        view="step",
+        notes=(
+            "Node 1 has no label, but it receives a gradient because it sends a message to node 2. Then "
+            "continue to the weight update, and run more steps."
+        ),
+        question="Now only node 2 has a label. Which nodes will receive a gradient?",
         reveal={"phase": STAGE_OF_BLOCK["dh"]},
         own=ONE_LABEL,
         settings={"norm": "row", **WORKED_WEIGHTS},
@@ -244,85 +275,104 @@ LECTURE_1 = (
 )
 LECTURE_2 = (
     scene(
-        "Cora: degrees are uneven",
+        "Cora: degrees vary widely",
         page="graph",
         view="network",
-        notes="Papers and their citations. A plain sum would let the hubs drown the rest.",
+        notes=(
+            "The nodes are papers and the edges are citations. Without normalisation, the hubs would "
+            "dominate the other papers."
+        ),
         settings={"graph": "cora"},
     ),
     scene(
-        "Facebook: more so",
+        "Facebook: degrees vary even more",
         page="graph",
         view="network",
-        notes="Pages that like each other. Download it beforehand with: gcn-explorer download facebook",
+        notes=(
+            "The nodes are Facebook pages, and an edge joins two that like each other. Download the data "
+            "before the talk with: gcn-explorer download facebook"
+        ),
         settings={"graph": "facebook"},
     ),
     scene(
         "MLP, sum-GNN and GCN",
         page="train",
         view="live",
-        notes="The MLP sees no edges. The sum-GNN sees them without normalising.",
-        question="In which order will the three finish?",
+        notes="The MLP ignores the edges. The sum-GNN uses them, but without normalisation.",
+        question="How will the three models rank by accuracy?",
         settings={"graph": "cora", "baselines": True, "pace": "slow"},
     ),
     scene(
-        "One run proves little",
+        "Comparing models over many seeds",
         page="experiments",
         view="models",
-        notes="This opens on a stored result. Under Controls, run it here to watch the table fill in.",
+        notes=(
+            "A single run proves little. This is a stored result: switch on Controls to run the experiment "
+            "here and watch the table fill in."
+        ),
     ),
     scene(
-        "Sixty-four layers",
+        "Over-smoothing in 64 layers",
         page="depth",
         view="watch",
-        notes="Step on. The nodes end with one direction.",
+        notes="Step through the layers. In the end, the embeddings of all nodes point in the same direction.",
         settings={"layer": 0},
     ),
     scene(
-        "The spectrum predicted it",
+        "Eigenvalues predict over-smoothing",
         page="depth",
         view="predict",
-        notes="The eigenvalue that is second in magnitude sets the rate, and the degrees set the limit.",
+        notes=(
+            "The eigenvalue with the second-largest magnitude sets the speed of over-smoothing, and the "
+            "degrees set its limit."
+        ),
     ),
     scene(
-        "Cut the bridge",
+        "Over-smoothing in a disconnected graph",
         page="depth",
         view="watch",
-        notes="Each component has a limit of its own.",
-        question="Where do the nodes end if the bridge is cut?",
+        notes="Each connected component converges to its own limit.",
+        question="What do the embeddings converge to if we remove the edge between the two halves?",
         reveal={"bridge": False},
         settings={"graph": "barbell", "size": 8, "layer": 64},
     ),
     scene(
-        "A measure that misleads",
+        "The Dirichlet energy can mislead",
         page="depth",
         view="measure",
-        notes="ReLU commutes with scaling, so nothing gets smoother. Only the plain energy says otherwise.",
-        question="If all weights are halved, which measures fall?",
+        notes=(
+            "Halving the weights only rescales the embeddings, even through ReLU, so nothing becomes "
+            "smoother. Only the unnormalised Dirichlet energy suggests otherwise."
+        ),
+        question="If all weights are halved, which measures of over-smoothing will fall?",
         reveal={"scale": 0.5},
         settings={"source": "untrained", "depth": 16, "overlay": "none"},
     ),
     scene(
-        "Accuracy against depth",
+        "How depth affects accuracy",
         page="experiments",
         view="depth",
         notes=(
-            "Training accuracy falls too, so the deep GCN is not overfitting. Nor is energy the whole story."
+            "The training accuracy falls too, so the deep GCN is not overfitting. Over-smoothing alone does "
+            "not explain its failure either."
         ),
     ),
     scene(
-        "Remedies",
+        "Remedies for over-smoothing",
         page="depth",
         view="measure",
-        notes="Choose one under Controls to see its formula.",
+        notes="Switch on Controls and choose a remedy to see its formula.",
         settings={"source": "untrained", "overlay": "remedies"},
     ),
     scene(
-        "Rescue a deep GCN",
+        "Making a deep GCN trainable",
         page="train",
         view="live",
-        notes="Sixteen layers. Under Controls, try the initial residual or the recipe gcnii too.",
-        question="Will jumping knowledge rescue it?",
+        notes=(
+            "This GCN has sixteen layers. Switch on Controls to try an initial residual connection or GCNII "
+            "as well."
+        ),
+        question="Will jumping knowledge restore its accuracy?",
         reveal={"train_remedy": "jumping"},
         settings=DEEP_GCN,
     ),
@@ -330,31 +380,31 @@ LECTURE_2 = (
         "A misclassified paper",
         page="train",
         view="nodes",
-        notes="Crosses are mistakes. Click one and look at its neighbours.",
+        notes="Crosses mark wrong predictions. Click one and look at the classes of its neighbours.",
         settings={"graph": "cora"},
     ),
     scene(
-        "When neighbours mislead",
+        "Heterophily: when neighbours mislead",
         page="train",
         view="live",
-        notes="Homophily is the share of edges inside a class. Here it starts at 0.9.",
-        question="Who wins when homophily drops to 0.2?",
+        notes="Homophily is the share of edges that join nodes of the same class. Here it starts at 0.9.",
+        question="Which model is best when the homophily drops to 0.2?",
         reveal={"homophily": 0.2},
         settings=BLOCKS,
     ),
     scene(
-        "Homophily, high to low",
+        "From homophily to heterophily",
         page="experiments",
         view="homophily",
-        notes="GraphSAGE keeps a node's own features apart from its neighbours'.",
+        notes="GraphSAGE keeps a node's own features separate from its neighbours' features.",
     ),
     scene(
-        "Take it home",
+        "Results, and how to export them",
         page="train",
         view="results",
         notes=(
-            "Under Controls, Export saves any figure, with LaTeX for matrices, and Settings has a PyG "
-            "script. The Deck page exports a whole lecture."
+            "Switch on Controls and use Export to save any figure, a matrix as LaTeX, or a PyG script. A "
+            "whole lecture can be exported as slides too."
         ),
         figures=("confusion", "by-degree"),
         settings={"graph": "cora"},
@@ -362,80 +412,98 @@ LECTURE_2 = (
 )
 LECTURE_3 = (
     scene(
-        "A signal is a sum of waves",
+        "The graph Fourier transform",
         page="matrices",
         view="filters",
         notes=(
-            "On a path the waves are cosines, as in a Fourier series. Click nodes of the signal to paint it."
+            "On a path, the Laplacian's eigenvectors are cosines, as in a Fourier series. Click nodes to "
+            "change the signal."
         ),
         own=PATH,
         positions=PATH_POSITIONS,
         settings={"lens": "waves", "norm": "row"},
     ),
     scene(
-        "Every graph has its waves",
+        "Eigenvectors of the Laplacian",
         page="matrices",
         view="filters",
-        notes="They are the eigenvectors of I − Â. The slow ones change sign along few edges.",
+        notes="The Laplacian is I − Â. Its low-frequency eigenvectors change sign across only a few edges.",
         settings={"lens": "waves", "graph": "karate"},
     ),
     scene(
         "Â is a low-pass filter",
         page="matrices",
         view="filters",
-        notes="Each layer multiplies a wave by 1 − λ. Step on: at first the noise goes, and then the signal.",
+        notes=(
+            "Each layer multiplies the component of frequency λ by 1 − λ. Step through the layers: the noise "
+            "fades first, and then the signal itself."
+        ),
         own=PATH,
         positions=PATH_POSITIONS,
         settings={"signal_noise": 1, "passes": 0, "norm": "row"},
     ),
     scene(
-        "A wave that never fades",
+        "A frequency that never fades",
         page="matrices",
         view="filters",
-        notes="A ring of even length is bipartite, so without self-loops it has a wave of frequency 2.",
-        question=(
-            "After eight layers, this spike still jumps from side to side. Where will it end with self-loops?"
+        notes=(
+            "A ring of even length is bipartite, so without self-loops its Laplacian has the eigenvalue 2. "
+            "Each layer only flips the sign of that component."
         ),
+        question="After eight layers, this signal still oscillates. What will happen to it with self-loops?",
         reveal={"loops": True},
         settings={"graph": "ring", "size": 8, "loops": False, "signal": "spike", "passes": PASSES.index(8)},
     ),
     scene(
-        "From any filter to Â",
+        "From Chebyshev filters to the GCN",
         page="matrices",
         view="filters",
-        notes="Each click gives up some freedom. The accuracies are the rows of Kipf and Welling's Table 3.",
+        notes=(
+            "Each click simplifies the filter further. The accuracies correspond to the rows of Table 3 in "
+            "Kipf and Welling's paper."
+        ),
         settings={"lens": "fit", "graph": "karate"},
     ),
     scene(
-        "What the simpler filters cost",
+        "Do simpler filters lose accuracy?",
         page="experiments",
         view="propagation",
-        notes="Each rule learns its own numbers here. Compare the gaps with the spread between seeds.",
+        notes=(
+            "Here each propagation rule is trained separately. Compare the differences between rules with "
+            "the variation between seeds."
+        ),
     ),
     scene(
-        "Shuffle the nodes",
+        "Permutation equivariance",
         page="limits",
         view="shuffle",
         notes=(
-            "A function of a graph must not depend on how its nodes are numbered. Click a node to follow it."
+            "A model of a graph must not depend on how the nodes are numbered. P is the permutation matrix "
+            "that reorders them. Click a node to follow its row."
         ),
-        question="Another order gives another A. What becomes of H?",
+        question="Reordering the nodes changes A. What happens to H?",
         reveal={"figures": []},
         figures=("network", "unshuffled"),
         settings=SIX_NODES,
     ),
     scene(
-        "Colour refinement",
+        "The Weisfeiler–Leman test",
         page="limits",
         view="apart",
-        notes="Each click is one round, and one layer. Look at the round in which the counts first differ.",
+        notes=(
+            "Each click is one round of colour refinement, which corresponds to one layer. Point out the "
+            "round in which the colour counts first differ."
+        ),
         settings={"pair": "trees", "round": 0},
     ),
     scene(
-        "Two graphs that look alike",
+        "Two graphs that get the same colours",
         page="limits",
         view="apart",
-        notes="Every node has two neighbours, which have two neighbours. Click two nodes to break the tie.",
+        notes=(
+            "In both graphs every node has two neighbours, so all nodes keep the same colour. Click two "
+            "nodes to add an edge and break the symmetry."
+        ),
         question="Can any GCN tell a hexagon from two triangles?",
         reveal={"round": None},
         settings={"round": 0},
@@ -448,59 +516,74 @@ LECTURE_3 = (
         settings={"pair": "decalin", "round": 0},
     ),
     scene(
-        "What a mean loses",
+        "What mean aggregation loses",
         page="limits",
         view="apart",
-        notes="A mean keeps the shares of the neighbours, and a maximum only their kinds.",
-        question="Each c hears {a, b} on the left, and {a, a, b, b} on the right. Which aggregators notice?",
+        notes=(
+            "The mean keeps the proportions of the neighbours' features. The maximum keeps only which "
+            "features occur."
+        ),
+        question=(
+            "Node c has neighbours {a, b} on the left and {a, a, b, b} on the right. Which aggregators can "
+            "tell?"
+        ),
         reveal={"round": 1},
         settings={"pair": "mean", "round": 0},
     ),
     scene(
-        "What a maximum loses",
+        "What max aggregation loses",
         page="limits",
         view="apart",
-        notes="A sum keeps the counts. That is why GIN sums.",
-        question="Now it is {a, b} against {a, b, b}. Which aggregators notice?",
+        notes=(
+            "The sum keeps how often each feature occurs. That is why the graph isomorphism network (GIN) "
+            "uses it."
+        ),
+        question="Now the neighbours are {a, b} and {a, b, b}. Which aggregators can tell them apart?",
         reveal={"round": 1},
         settings={"pair": "max", "round": 0},
     ),
     scene(
-        "Missing citations",
+        "Link prediction on Cora",
         page="train",
         view="links",
-        notes="The hidden edges are in neither Â nor the loss. Afterwards, click two papers for their score.",
-        question="Will hidden citations come back?",
+        notes=(
+            "The graph auto-encoder sees the hidden edges neither in Â nor in its loss. After training, "
+            "click two papers to see their score."
+        ),
+        question="Can the model find citations that were hidden from it?",
         settings={"graph": "cora"},
     ),
     scene(
-        "Against common neighbours",
+        "Auto-encoder or common neighbours?",
         page="experiments",
         view="links",
-        notes="The baseline sees no features.",
+        notes="The baseline counts common neighbours, and does not use the node features.",
     ),
     scene(
-        "A class for each molecule",
+        "Graph classification of molecules",
         page="train",
         view="molecules",
-        notes="Each point is one molecule, after pooling. The layers are GIN's.",
-        question="Can the atoms and bonds alone say which molecules cause mutations?",
+        notes="Each point is the embedding of one molecule after pooling. The model is a GIN.",
+        question="Can atoms and bonds alone predict which molecules cause mutations?",
     ),
     scene(
-        "Follow one molecule",
+        "One molecule, layer by layer",
         page="train",
         view="molecules",
-        notes="Each click is one layer, then the pooling, then the class. Under Controls, try mean pooling.",
+        notes=(
+            "The clicks step through the layers, then the pooling, and then the prediction. Switch on "
+            "Controls to try mean pooling."
+        ),
         settings={"molecule": 1, "pace": "full"},
     ),
     scene(
-        "Sum or mean?",
+        "Sum pooling or mean pooling?",
         page="experiments",
         view="molecules",
         notes=(
-            "A sum keeps a molecule's size, and a mean does not. The published figures choose their step on "
-            "the folds that they report. And a model that can tell more graphs apart need not learn better "
-            "from few."
+            "Sum pooling keeps a molecule's size, and mean pooling does not. The published accuracies are "
+            "optimistic, because their training step was chosen on the folds that they report. A more "
+            "expressive model also need not learn better from little data."
         ),
     ),
 )

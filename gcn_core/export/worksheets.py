@@ -123,12 +123,13 @@ def _describe_graph(graph: Graph, original_names: Sequence[str]) -> str:
         return _NO_BREAK_SPACE.join(parts)
 
     edges = join_with_commas(map(format_edge, *graph.edge_list()))
-    sentences = [_("All problems are about this graph. Its edges: {edges}.", edges=edges)]
+    sentences = [_("All problems use this graph, whose edges are {edges}.", edges=edges)]
     if original_names != graph.ids:
         pairs = zip(graph.ids, original_names, strict=True)
         key = join_with_semicolons(_NO_BREAK_SPACE.join([letter, "=", name]) for letter, name in pairs)
         sentences.append(_("The letters stand for the nodes' names: {key}.", key=key))
     notation = _(
-        "A is its adjacency matrix, and D̃ has the row sums of Ã on its diagonal. Give exact answers."
+        "A is its adjacency matrix, Ã adds a self-loop to every node, and the degree matrix D̃ has the row "
+        "sums of Ã on its diagonal. Give exact answers."
     )
     return join_sentences(*sentences, notation)

@@ -94,13 +94,13 @@ def graph_notices(graph: Graph) -> Iterator[str]:
     """Yield a notice for each thing that a sheet on this graph leaves out or replaces."""
     if graph.weighted and not _simplify(graph).weighted:
         yield _(
-            "The edges' weights are left out, since only whole numbers up to {n} are done by hand.",
+            "The edge weights are left out, because a worksheet uses only whole-number weights up to {n}.",
             n=_MAX_EDGE_WEIGHT,
         )
     if graph.directed:
         yield _("The problem about the limit is left out, since its method needs an undirected graph.")
     if graph.features is not None or graph.classes:
-        yield _("The sheet has features and a label of its own, which are chosen to give exact answers.")
+        yield _("The worksheet uses its own features and label, which are chosen to give exact answers.")
 
 
 def build_worksheet(name: str) -> Deck:
@@ -134,12 +134,12 @@ def build_worksheet(name: str) -> Deck:
         return Scene("home", settings, on_graph, positions, title, id=_STEP_IDS[task]).with_task(task)
 
     scenes = [
-        problem(N_("Build Â"), "a-hat", norm="sym"),
-        problem(N_("Apply a layer"), "layer"),
+        problem(N_("Normalise the adjacency matrix"), "a-hat", norm="sym"),
+        problem(N_("Apply a GCN layer"), "layer"),
         problem(N_("Find a receptive field"), "field", node=centre),
     ]
     if not graph.directed:
-        scenes.append(problem(N_("Predict the limit"), "limit-value", node=centre))
+        scenes.append(problem(N_("Find the over-smoothing limit"), "limit-value", node=centre))
     scenes.append(
         problem(N_("Take a gradient step"), "descent", labelled_graph, w1=matrix_text(w1), rate=0.5)
     )
@@ -151,8 +151,8 @@ def _simplify(graph: Graph) -> Graph:
     if not graph.n_edges or graph.n_nodes > MAX_NODES_BY_HAND:
         raise ExplorerError(
             _(
-                "A worksheet needs a graph with some edges and at most {most} nodes. Nodes here: {nodes:,}. "
-                "Edges: {edges:,}.",
+                "A worksheet needs a graph with some edges and at most {most} nodes. This graph's node "
+                "count is {nodes:,} and its edge count is {edges:,}.",
                 most=MAX_NODES_BY_HAND,
                 nodes=graph.n_nodes,
                 edges=graph.n_edges,

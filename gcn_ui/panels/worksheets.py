@@ -22,9 +22,12 @@ _MAX_VARIANTS = 200
 
 def show_form(session: Session) -> None:
     """Draw the choice of graph and seeds, and the buttons that export the sheet or open it as a course."""
-    labels = library.graph_labels(session, _("One from the seed"), _OFFERED_GRAPHS)
+    labels = library.graph_labels(session, _("A random graph from the seed"), _OFFERED_GRAPHS)
     st.caption(
-        _("Five problems to do by hand, with worked solutions. Each links to this app, which marks it.")
+        _(
+            "Five problems to solve by hand, with worked solutions. Each has a link to this app, which "
+            "checks the answer."
+        )
     )
     st.selectbox(
         _("Graph"), list(labels), format_func=labels.__getitem__, key=session.menu_key("sheet-graph")
@@ -32,7 +35,7 @@ def show_form(session: Session) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         hint = _("The same seed gives the same sheet.")
         st.number_input(_("Seed"), 0, MAX_SEED, key="sheet-seed", help=hint)
-        hint = _("Each takes the next seed.")
+        hint = _("How many different worksheets to make. Each uses the next seed.")
         st.number_input(_("Variants"), 1, _MAX_VARIANTS, key="sheet-variants", help=hint)
     with st.container(horizontal=True, gap="xsmall"):
         controls.button(_("For a browser"), partial(_export, session, "html"), once="sheet-html")

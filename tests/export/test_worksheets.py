@@ -146,13 +146,13 @@ def test_the_links_that_were_handed_out_keep_their_problems():
 @pytest.mark.parametrize(
     ("task", "reply", "text"),
     [
-        ("layer", "1 2\n3 4", "Rows wanted: 3. Typed: 2."),
-        ("layer", "1 2\n3 / 4 5 6\n6 7", "in row b: 2. Typed: 3."),
+        ("layer", "1 2\n3 4", "rows should be 3, but you typed 2."),
+        ("layer", "1 2\n3 / 4 5 6\n6 7", "in row b should be 2, but you typed 3."),
         ("layer", "1 2; 3 x; 5 6", "“x” in row b is not a number"),
         (
             "a-hat",
             "[[1/2, 1/√6, 0], [1/√6, 1/3, 1/√6], [0, 1/√6, 1/3]]",
-            "1 entry of 9 is wrong, in row c, place 3",
+            "1 of the 9 entries is wrong, in row c, column 3",
         ),
         ("a-hat", "0 1/√2 0\n1/√2 0 1/√2\n0 1/√2 0", "left out the self-loops"),
         ("a-hat", "1/2 1/6 0\n1/6 1/3 1/6\n0 1/6 1/2", "without a square root"),
@@ -239,7 +239,7 @@ def test_what_a_sheet_cannot_use_is_named():
     export = export_worksheets([0], "html", ADDRESS, Drawing(heavy, None))
     text = " ".join(progress.notice for progress in iter_progress(export))
     assert "weights are left out" in text and "limit is left out" in text
-    with pytest.raises(ExplorerError, match=r"at most 15 nodes\. Nodes here: 34"):
+    with pytest.raises(ExplorerError, match=r"at most 15 nodes\. This graph's node count is 34"):
         run_export(export_worksheets([0], "html", ADDRESS, Drawing(load_graph("karate"), None)))
     with pytest.raises(ExplorerError, match="address must be like"):
         run_export(export_worksheets([0], "html", "localhost:8501"))

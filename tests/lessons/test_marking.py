@@ -95,7 +95,7 @@ def test_an_exact_answer_is_right_although_a_mistake_rounds_to_it_or_equals_it()
 
 def test_one_entry_that_fits_a_mistake_needs_more_digits_and_the_others_do_not():
     question = make_question("matrix", [np.array([[1 / 3, 23 / 18, 1]])], [np.array([[1 / 3, 1.25, 7]])], "a")
-    assert "In row a, place 2" in judge_reply(question, "0.33 1.2 1").feedback
+    assert "In row a, column 2" in judge_reply(question, "0.33 1.2 1").feedback
     assert not judge_reply(question, "0.33 1.2 1").is_right
     assert judge_reply(question, "0.33 1.28 1").is_right
 

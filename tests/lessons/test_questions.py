@@ -96,7 +96,7 @@ def test_an_entry_as_students_write_it(reply):
         ("entry", "row", "1/3", "left out the self-loops"),
         ("entry", "row", "1/2", "swapped row and column"),
         ("gather", "sum", "9", "left out the self-loop"),
-        ("gather", "row", "10", "no degree at all"),
+        ("gather", "row", "10", "not divided by any degree"),
         ("products", "sym", "8", "left out the self-loops"),
         ("products", "sym", "4", "each way"),
         ("mean-degree", "sym", "1", "two ends"),
@@ -121,7 +121,7 @@ def test_the_worked_step():
     assert accepted_options(ask_worked("loss")) == {"4"}
     assert "no label" in judge_reply(ask_worked("loss"), "1").feedback
     assert judge_reply(ask_worked("gradient"), "4").is_right
-    assert "only the training" in judge_reply(ask_worked("gradient"), "2").feedback
+    assert "only the training nodes" in judge_reply(ask_worked("gradient"), "2").feedback
     assert accepted_options(ask_worked("surest")) == {"2"}
     assert judge_reply(ask_worked("output", node="3"), "2/3").is_right
     assert "before ReLU" in judge_reply(ask_worked("output", node="1"), "-1/4").feedback

@@ -11,11 +11,11 @@ from gcn_core.text.translation import N_, _, join_sentences
 
 #: Says what each normalisation does, for a student who has applied it by mistake.
 _WRONG_NORMALISATION_HINTS = {
-    "sum": N_("That divides by no degree at all."),
-    "row": N_("That divides by the whole degree of the receiver, the row's node, and by nothing else."),
-    "col": N_("That divides by the whole degree of the sender, the column's node, and by nothing else."),
-    "both": N_("That divides by both degrees, without a square root."),
-    "sym": N_("That divides by the square roots of both degrees."),
+    "sum": N_("You have not divided by any degree."),
+    "row": N_("You have divided only by the degree of the receiver, which is the row's node."),
+    "col": N_("You have divided only by the degree of the sender, which is the column's node."),
+    "both": N_("You have divided by both degrees, without a square root."),
+    "sym": N_("You have divided by the square roots of both degrees."),
 }
 
 
@@ -44,15 +44,15 @@ def mistaken_operators(context: QuestionContext) -> list[Mistake]:
     norm = view.settings.norm
     loops = view.settings.loops
     if not loops:
-        loops_hint = _("You have counted the node itself. Without self-loops, only its neighbours count.")
+        loops_hint = _("You have counted the node itself. Here only its neighbours send it a message.")
     elif norm == "sum":
-        loops_hint = _("You have left out the self-loop: a node sends to itself too.")
+        loops_hint = _("You have left out the self-loop: a node also sends a message to itself.")
     else:
         loops_hint = _(
-            "You have left out the self-loops: a node sends to itself too, which adds 1 to its degree."
+            "You have left out the self-loops, which add 1 to every node's degree and a message from itself."
         )
     transposed_hint = _(
-        "You have swapped row and column. The row is the node that receives, and the column sends."
+        "You have swapped row and column. The row is the receiving node, and the column is the sender."
     )
     mistakes = [
         Mistake(view.operator_for(norm, not loops).matrix.toarray(), loops_hint),
@@ -61,7 +61,7 @@ def mistaken_operators(context: QuestionContext) -> list[Mistake]:
     if norm == "sum":  # A student who is asked for a plain sum does not divide by mistake.
         return mistakes
 
-    wanted = _("What is wanted: {rule}", rule=_(NORMALISATIONS[norm].idea))
+    wanted = _("The rule here is different: {rule}", rule=_(NORMALISATIONS[norm].idea))
     for other_norm, hint in _WRONG_NORMALISATION_HINTS.items():
         if other_norm != norm:
             matrix = view.operator_for(other_norm, loops).matrix.toarray()
@@ -71,7 +71,7 @@ def mistaken_operators(context: QuestionContext) -> list[Mistake]:
 
 def describe_conventions(context: QuestionContext) -> str:
     """Return what a course's text leaves unsaid about this graph's arrows and weights."""
-    weights = _("An edge's number stands in A in place of 1.") if context.graph.weighted else ""
+    weights = _("A holds each edge's weight instead of 1.") if context.graph.weighted else ""
     return join_sentences(weights, *sentences.describe_conventions(context.graph, context.after.operator))
 
 

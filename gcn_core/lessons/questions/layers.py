@@ -98,7 +98,7 @@ def ask_gathered_value(context: QuestionContext) -> Question:
             value=format_exact(value),
         ),
         hint=join_sentences(
-            _("List the nodes that send to node {name}.", name=name),
+            _("List the nodes that send a message to node {name}.", name=name),
             _(NORMALISATIONS[context.after.settings.norm].idea),
         ),
         mistakes=[Mistake(float((matrix @ x)[i]), hint) for matrix, hint in mistaken_operators(context)],
@@ -129,7 +129,7 @@ def ask_largest_change(context: QuestionContext) -> Question:
         )
 
     key = best_node_key(
-        graph, best, describe, if_right=_("No node changes more."), if_wrong=_("Another changes more.")
+        graph, best, describe, if_right=_("No node changes more."), if_wrong=_("Another node changes more.")
     )
     prompt = join_sentences(
         describe_conventions(context),
@@ -154,20 +154,18 @@ def ask_heaviest_neighbour(context: QuestionContext) -> Question:
     def describe(j: int) -> str:
         name = context.node_name(j)
         if not is_neighbour[j]:
-            return _("Node {name} is no neighbour of {node}.", name=name, node=context.node_name(i))
+            return _("Node {name} is not a neighbour of {node}.", name=name, node=context.node_name(i))
         return _(
-            "Node {name} counts with {weight}, which is {value}.",
+            "The message from node {name} is multiplied by {weight}, which is {value}.",
             name=name,
             weight=format_exact(weights[j]),
             value=format_decimal(weights[j], digits=2),
         )
 
     key = best_node_key(
-        graph, best, describe, if_right=_("No neighbour counts more."), if_wrong=_("Try another.")
+        graph, best, describe, if_right=_("No neighbour counts more."), if_wrong=_("Try another node.")
     )
-    prompt = _(
-        "Click the neighbour of node {name} whose message counts most for it.", name=context.node_name(i)
-    )
+    prompt = _("Click the neighbour whose message counts most for node {name}.", name=context.node_name(i))
     focus = {"node": graph.ids[i], "sender": ""}
     return Question("node", prompt, lambda: key, node_options(graph), focus=focus)
 
@@ -195,23 +193,29 @@ def ask_output_entry(context: QuestionContext) -> Question:
         for value, weight in zip(gathered, w[:, column], strict=True)
     ]
     calculation = f"{' + '.join(terms)} = {format_decimal(before_relu, digits=4)}"
-    mistakes = [Mistake(before_relu, _("That is before ReLU, which turns a negative number into 0."))]
+    mistakes = [
+        Mistake(before_relu, _("That is the result before ReLU, which turns negative numbers into 0."))
+    ]
     if w.shape[0] == w.shape[1]:
         with_row = max(float(gathered @ w[column]), 0)
-        mistakes.append(Mistake(with_row, _("That uses a row of W. The product takes a column.")))
+        mistakes.append(Mistake(with_row, _("You have used a row of W, but the product needs a column.")))
     key = AnswerKey(
         # The student may start from the rounded row in the prompt, or from the exact one.
         answers=[after_relu, float(layer.output[i, column])],
         explanation=_(
-            "{working}, and ReLU makes that {value}.",
+            "{working}, and ReLU of that is {value}.",
             working=calculation,
             value=format_decimal(after_relu, digits=4),
         ),
-        hint=_("Multiply the gathered numbers by column {column} of W, and add up.", column=column + 1),
+        hint=_(
+            "Multiply each entry of a by the matching entry in column {column} of W, and add up the "
+            "products.",
+            column=column + 1,
+        ),
         mistakes=mistakes,
     )
     prompt = _(
-        "Node {name} has gathered a = {total}. What is entry {column} of ReLU(a·W)?",
+        "Aggregation gives node {name} the row a = {total}. What is entry {column} of ReLU(a·W)?",
         name=context.node_name(i),
         total=format_vector(gathered),
         column=column + 1,
@@ -234,11 +238,11 @@ def ask_growth(context: QuestionContext) -> Question:
         return AnswerKey([answer], describe_growth(growth))
 
     options = {
-        "grows": _("Ten times as large, or more"),
-        "stays": _("Of much the same size"),
-        "shrinks": _("A tenth, or less"),
+        "grows": _("At least ten times as large"),
+        "stays": _("About the same size"),
+        "shrinks": _("A tenth as large, or less"),
     }
-    prompt = _("Every node starts with 1. What are the numbers like after {n} layers?", n=GROWTH_LAYERS)
+    prompt = _("Every node starts with 1. How large are the numbers after {n} layers?", n=GROWTH_LAYERS)
     return Question("prediction", prompt, solve, options)
 
 
@@ -250,14 +254,14 @@ def ask_mixing_outcome(context: QuestionContext) -> Question:
         first, last = Mixing.after_rounds((0, ROUNDS[-1]), context.graph, mean_operator)
         answer = "alike" if last.is_nearly_uniform(first) else "apart"
         span = _(
-            "The numbers run from {low} to {high}.",
+            "The numbers range from {low} to {high}.",
             low=format_decimal(last.values.min()),
             high=format_decimal(last.values.max()),
         )
         return AnswerKey([answer], join_sentences(describe_mixing(last, first), span))
 
     options = {"apart": _("Some are still clearly higher than others"), "alike": _("All are nearly the same")}
-    prompt = _("What are the numbers like after {n} rounds?", n=ROUNDS[-1])
+    prompt = _("How do the nodes' numbers compare after {n} rounds?", n=ROUNDS[-1])
     return Question("prediction", prompt, solve, options)
 
 
@@ -276,18 +280,19 @@ def ask_smoothing_layer(context: QuestionContext) -> Question:
     key = AnswerKey(
         answers=[layer],
         explanation=_(
-            "At layer {before} the differences are {more} of what they were, and at layer {k} only {less}.",
+            "The differences are {more} of their starting size at layer {before}, and only {less} at layer "
+            "{k}.",
             before=layer - 1,
             more=format_percent(curve[layer - 1] / curve[0]),
             k=layer,
             less=format_percent(curve[layer] / curve[0]),
         ),
-        hint=_("Step through the layers with ›, and read the share under the picture."),
+        hint=_("Step through the layers with ›, and read how much of the difference is left at each."),
     )
     if study.headline == "energy":
         prompt = _("At which layer do neighbours first differ less than 10% as much as at the start?")
     else:
-        prompt = _("At which layer do the rows first differ less than 10% as much as at the start?")
+        prompt = _("At which layer do the embeddings first differ less than 10% as much as at the start?")
     return Question("number", prompt, lambda: key, focus={"layer": layer})
 
 

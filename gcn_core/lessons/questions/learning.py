@@ -36,7 +36,7 @@ def ask_surest_node(context: QuestionContext) -> Question:
 
     def describe(node: int) -> str:
         return _(
-            "Node {name} gives its likeliest class the probability {p:.2f}.",
+            "The most likely class of node {name} has probability {p:.2f}.",
             name=context.node_name(node),
             p=confidence[node],
         )
@@ -45,11 +45,11 @@ def ask_surest_node(context: QuestionContext) -> Question:
         graph,
         best,
         describe,
-        if_right=_("No node is surer."),
-        if_wrong=_("Another is surer."),
+        if_right=_("No prediction is more confident."),
+        if_wrong=_("Another prediction is more confident."),
         max_described=2,
     )
-    prompt = _("Look at P. In the graph, click the node whose guess is the surest.")
+    prompt = _("Find the most confident prediction in P, and click that node in the graph.")
     focus = {"node": graph.ids[best[0]], "block": ""}
     return Question("node", prompt, lambda: key, node_options(graph), focus=focus)
 
@@ -66,9 +66,11 @@ def ask_largest_loss(context: QuestionContext) -> Question:
     def describe(node: int) -> str:
         name = context.node_name(node)
         if node not in training_nodes:
-            return _("Node {name} has no label to train with, so it has no part in the loss.", name=name)
+            return _(
+                "Node {name} has no label to train on, so it does not contribute to the loss.", name=name
+            )
         return _(
-            "Node {name} gives its own label the probability {p}, so its loss is −ln {p} = {loss}.",
+            "The label of node {name} gets probability {p}, so its loss is −ln {p} = {loss}.",
             name=name,
             p=format_decimal(p_of_label[node]),
             loss=format_decimal(model.current_step.losses[node, 0]),
@@ -78,8 +80,8 @@ def ask_largest_loss(context: QuestionContext) -> Question:
         graph,
         worst,
         describe,
-        if_right=_("No node's is larger."),
-        if_wrong=_("Try another."),
+        if_right=_("No node has a larger loss."),
+        if_wrong=_("Try another node."),
         max_described=2,
     )
     prompt = _("In the graph, click the training node with the largest loss.")
@@ -93,21 +95,23 @@ def ask_gradient_reach(context: QuestionContext) -> Question:
     reach = GradientReach.of(model.current_step, model.a_hat, model.targets)
     n_training_nodes = int((model.targets != NO_LABEL).sum())
     explanation = ngettext(
-        "It reaches {n} node, {unlabelled} without a ring.",
-        "It reaches {n} nodes, {unlabelled} of them without a ring.",
+        "The gradient reaches {n} node, including {unlabelled} without a label.",
+        "The gradient reaches {n} nodes, including {unlabelled} without a label.",
         reach.nodes,
         unlabelled=reach.unlabelled,
     )
     if reach.unlabelled:
-        explanation = join_sentences(explanation, _("So nodes without a label take part in learning."))
-    only_labelled_hint = _("Those are only the training nodes. The gradient goes back along their edges too.")
+        explanation = join_sentences(explanation, _("So unlabelled nodes take part in training too."))
+    only_labelled_hint = _(
+        "That counts only the training nodes. The gradient also flows back along their edges."
+    )
     key = AnswerKey(
         answers=[reach.nodes],
         explanation=explanation,
-        hint=_("Count the nodes that send a message to a training node, self-loops included."),
+        hint=_("Count the nodes that send a message to a training node, including through a self-loop."),
         mistakes=[Mistake(n_training_nodes, only_labelled_hint)],
     )
-    prompt = _("How many nodes, with a label or without, receive some gradient?")
+    prompt = _("How many nodes, labelled or not, receive a gradient?")
     return Question("number", prompt, lambda: key)
 
 
@@ -123,9 +127,9 @@ def ask_best_model(context: QuestionContext) -> Question:
         highest = max(accuracies.values())
         best = [number for number, accuracy in accuracies.items() if accuracy == highest]
         results = join_with_and(f"{titles[number]} {accuracy:.1%}" for number, accuracy in accuracies.items())
-        return AnswerKey(best, _("On the test nodes they reach: {results}.", results=results))
+        return AnswerKey(best, _("The test accuracies are {results}.", results=results))
 
-    return Question("prediction", _("Which will be right on the most test nodes?"), solve, titles)
+    return Question("prediction", _("Which model will have the highest test accuracy?"), solve, titles)
 
 
 def ask_accuracy_change(context: QuestionContext) -> Question:
@@ -144,23 +148,28 @@ def ask_accuracy_change(context: QuestionContext) -> Question:
 
     options = {
         "rises": _("It rises"),
-        "same": _("It moves by less than {points:.0f} in 100", points=100 * _ACCURACY_TOLERANCE),
+        "same": _("It changes by less than {points:.0f} percentage points", points=100 * _ACCURACY_TOLERANCE),
         "falls": _("It falls"),
     }
-    return Question("prediction", _("What will that do to the accuracy on the test nodes?"), solve, options)
+    return Question("prediction", _("What will happen to the test accuracy?"), solve, options)
 
 
 def ask_link_prediction(context: QuestionContext) -> Question:
     """Ask whether a graph auto-encoder finds hidden edges better than counting common neighbours does."""
-    prompt = _("Will the auto-encoder rank the hidden edges better than a count of common neighbours does?")
-    explanation = N_("The test AUC is {model:.1%}, against {rule:.1%} by common neighbours.")
+    prompt = _("Will the auto-encoder find the hidden edges better than simply counting common neighbours?")
+    explanation = N_(
+        "The auto-encoder's test AUC is {model:.1%}, and counting common neighbours gives {rule:.1%}."
+    )
     return _ask_against_baseline(context.after.with_settings(view="links"), prompt, explanation)
 
 
 def ask_molecule_classification(context: QuestionContext) -> Question:
     """Ask whether the model classifies molecules better than always naming the larger class does."""
-    prompt = _("On molecules that it has not seen, will it do better than always naming the larger class?")
-    explanation = N_("It is right on {model:.1%} of this test fold, and the larger class on {rule:.1%}.")
+    prompt = _("On unseen molecules, will the model do better than always predicting the more common class?")
+    explanation = N_(
+        "The model's test accuracy is {model:.1%}, and always predicting the more common class gives "
+        "{rule:.1%}."
+    )
     return _ask_against_baseline(context.after.with_settings(view="molecules"), prompt, explanation)
 
 
@@ -176,7 +185,7 @@ def _ask_against_baseline(view: ViewContext[Any], prompt: str, explanation_templ
 
     options = {
         "better": _("Better"),
-        "same": _("The same, to within {points:.0f} in 100", points=100 * _ACCURACY_TOLERANCE),
+        "same": _("The same, within {points:.0f} percentage points", points=100 * _ACCURACY_TOLERANCE),
         "worse": _("Worse"),
     }
     return Question("prediction", prompt, solve, options)

@@ -17,7 +17,10 @@ def ask_filter_response(context: QuestionContext) -> Question:
     settings = context.after.settings
     if describe_filter_obstacle(context.after):
         raise ExplorerError(
-            _("This question needs an undirected graph that is not too large, and row, col or sym.")
+            _(
+                "This question needs an undirected graph that is not too large, with row, column or "
+                "symmetric normalisation."
+            )
         )
     frequency = float(waves_of(context.graph, settings.norm, settings.loops).frequencies[-1])
     rounded_frequency = round(frequency, 2)
@@ -26,19 +29,21 @@ def ask_filter_response(context: QuestionContext) -> Question:
         # The student may start from the rounded frequency in the prompt, or from the exact one.
         answers=[factor**2, (1 - frequency) ** 2],
         explanation=_(
-            "One layer multiplies it by {once}, and two by {twice}. A wave of frequency 0 stays as it is.",
+            "One layer multiplies it by {once}, and two layers by {twice}. Frequency 0 passes unchanged.",
             once=format_decimal(factor),
             twice=format_decimal(factor**2, digits=4),
         ),
-        hint=_("Find 1 − λ first. The second layer multiplies by that again."),
+        hint=_("Work out 1 − λ first. The second layer multiplies by the same factor again."),
         mistakes=[
-            Mistake(factor, _("That is one layer. The second multiplies by it again.")),
-            Mistake(-(factor**2), _("Mind the sign: the same factor twice is a square.")),
-            Mistake(2 * factor, _("The layers' factors are multiplied, and not added.")),
+            Mistake(factor, _("That is the factor for one layer. The second layer multiplies by it again.")),
+            Mistake(
+                -(factor**2), _("Check the sign: multiplying by the same factor twice gives its square.")
+            ),
+            Mistake(2 * factor, _("Multiply the two layers' factors instead of adding them.")),
         ],
     )
     prompt = _(
-        "The highest frequency here is λ = {highest}. By what do two layers multiply its wave?",
+        "The highest frequency here is λ = {highest}. By what factor do two layers multiply its pattern?",
         highest=format_decimal(rounded_frequency),
     )
     return Question("number", prompt, lambda: key)
@@ -56,9 +61,9 @@ def ask_shuffle_effect(context: QuestionContext) -> Question:
     options = {
         "same": _("It stays exactly as it is"),
         "moved": _("It has the same rows, in the new order"),
-        "other": _("It has other numbers"),
+        "other": _("It has different numbers"),
     }
-    prompt = _("The nodes are put in another order, and the layer is computed anew. What becomes of H?")
+    prompt = _("We reorder the nodes and compute the layer again. What happens to its output H?")
     return Question("prediction", prompt, solve, options)
 
 

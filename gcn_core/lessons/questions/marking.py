@@ -109,13 +109,16 @@ def _judge_number(question: Question, key: AnswerKey, reply: str) -> Verdict:
     grade = _grade(number, key.answers, mistaken_values)
     if grade is _Grade.AMBIGUOUS:
         return _reject(
-            _("That could be the answer or a usual mistake, rounded. Give more digits, or a fraction.")
+            _(
+                "With so few digits, that could be the answer or a common mistake. Give more digits, or a "
+                "fraction."
+            )
         )
     hint = _hint_for_number(key, number)
     if hint is not None:
         return _reject(hint)
     if grade is _Grade.CLOSE:
-        return _reject(_("Close. Give two correct digits or more, or a fraction."))
+        return _reject(_("Close. Give at least two correct digits, or a fraction."))
     return _reject(key.hint)
 
 
@@ -172,8 +175,8 @@ def _judge_matrix(question: Question, key: AnswerKey, reply: str) -> Verdict:
     for (row, column), grade in grades.items():
         if grade is _Grade.AMBIGUOUS:
             feedback = _(
-                "In row {row}, place {place}, that could be the answer or a usual mistake, rounded. "
-                "Give more digits, or fractions.",
+                "In row {row}, column {place}, so few digits could be the answer or a common mistake. Give "
+                "more digits, or fractions.",
                 row=row_names[row],
                 place=column + 1,
             )
@@ -197,15 +200,15 @@ def _describe_wrong_entries(
     wrong_cells = [cell for cell, grade in grades.items() if grade in (_Grade.CLOSE, _Grade.WRONG)]
     row, column = wrong_cells[0]
     where = ngettext(
-        "{n} entry of {all} is wrong, in row {row}, place {place}.",
-        "{n} entries of {all} are wrong. The first is in row {row}, place {place}.",
+        "{n} of the {all} entries is wrong, in row {row}, column {place}.",
+        "{n} of the {all} entries are wrong. The first is in row {row}, column {place}.",
         len(wrong_cells),
         all=len(grades),
         row=row_names[row],
         place=column + 1,
     )
     if _Grade.WRONG not in grades.values():
-        return join_sentences(where, _("Close. Give two correct digits or more, or a fraction."))
+        return join_sentences(where, _("Close. Give at least two correct digits, or a fraction."))
 
     hint = _hint_for_cells(key, typed, list(grades))
     if hint is not None:

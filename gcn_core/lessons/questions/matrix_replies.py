@@ -93,7 +93,11 @@ def read_matrix(
         lines = _cut_into_rows(lines[0], height, width)
     if len(lines) != height:
         raise ExplorerError(
-            _("Rows wanted: {rows}. Typed: {n}. Give each row a line.", rows=height, n=len(lines))
+            _(
+                "The number of rows should be {rows}, but you typed {n}. Put each row on its own line.",
+                rows=height,
+                n=len(lines),
+            )
         )
     lines = _without_row_names(lines, row_names, width)
     return [_read_row(line, name, width) for line, name in zip(lines, row_names, strict=True)]
@@ -231,8 +235,13 @@ def _split_into_entries(line: str, width: int) -> list[str]:
 def _read_row(line: str, name: str, width: int) -> list[TypedNumber]:
     entries = _split_into_entries(line, width)
     if len(entries) != width:
-        count = _("Entries wanted in row {row}: {all}. Typed: {n}.", row=name, all=width, n=len(entries))
-        raise ExplorerError(join_sentences(count, _("Put spaces between entries, and none inside one.")))
+        count = _(
+            "The number of entries in row {row} should be {all}, but you typed {n}.",
+            row=name,
+            all=width,
+            n=len(entries),
+        )
+        raise ExplorerError(join_sentences(count, _("Put spaces between entries, but not inside an entry.")))
     numbers = []
     for entry in entries:
         number = parse_number(entry)

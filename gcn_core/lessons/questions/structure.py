@@ -33,7 +33,7 @@ def ask_hub(context: QuestionContext) -> Question:
         )
 
     key = best_node_key(
-        graph, best, describe, if_right=_("No node has more."), if_wrong=_("Another has more.")
+        graph, best, describe, if_right=_("No node has more."), if_wrong=_("Another node has more.")
     )
     arrows = _("Count only the arrows that point at a node.") if graph.directed else ""
     prompt = join_sentences(_("Click the node with the most neighbours."), arrows)
@@ -50,7 +50,7 @@ def ask_join(context: QuestionContext) -> Question:
     }
     explanation = _("An edge from {column} to {row} puts a 1 in row {row}, column {column}.", **names)
     if not initial.directed:
-        mirror = _("An edge goes both ways, so row {column}, column {row} has one too.", **names)
+        mirror = _("The edge has no direction, so row {column}, column {row} gets a 1 too.", **names)
         explanation = join_sentences(explanation, mirror)
     reversed_hint = _(
         "That is row {column}, column {row}. The row is the node that the arrow points at.", **names
@@ -59,7 +59,8 @@ def ask_join(context: QuestionContext) -> Question:
         answers=["joined"],
         explanation=explanation,
         hint=_(
-            "That changed other entries. Row {row}, column {column} stands for an edge between those two.",
+            "That changed other entries. Row {row}, column {column} stands for the edge between those two "
+            "nodes.",
             **names,
         ),
         mistakes=[Mistake("reversed", reversed_hint)],
@@ -76,7 +77,7 @@ def ask_join(context: QuestionContext) -> Question:
     else:
         outcome = ""
     prompt = _(
-        "Join two nodes, so that A gets a 1 in row {row}, column {column}. Click one, then the other.",
+        "Add the edge that puts a 1 in row {row}, column {column} of A. Click one node, then the other.",
         **names,
     )
     stroke = {"do": "add-edge", "source": sender, "target": receiver}
@@ -89,7 +90,9 @@ def ask_cut(context: QuestionContext) -> Question:
     graph = context.graph
     bridges = _bridges(initial)
     if not bridges:
-        raise ExplorerError(_("This question needs a small graph that a single edge holds together."))
+        raise ExplorerError(
+            _("This question needs a small graph that removing a single edge would split in two.")
+        )
     removed = {frozenset(edge) for edge in _edges(initial) - _edges(graph)}
     # The explanation is about the bridge that the student has removed, if there is one.
     removed_bridges = [bridge for bridge in bridges if frozenset(bridge) in removed]
@@ -99,14 +102,16 @@ def ask_cut(context: QuestionContext) -> Question:
     key = AnswerKey(
         answers=["cut"],
         explanation=_(
-            "The edge between {one} and {other} is the only way from one side to the other. Without it, each "
-            "side mixes by itself, and they need never become alike.",
+            "The edge between {one} and {other} is the only path from one side to the other. Without it no "
+            "message can cross, so the two sides can stay different however many layers there are.",
             one=shorten(source, MAX_NAME_LENGTH, initial.ids),
             other=shorten(target, MAX_NAME_LENGTH, initial.ids),
         ),
-        hint=_("One edge is enough, and every node stays. Press Undo."),
+        hint=_("Remove just one edge, and keep all the nodes. Press Undo and try again."),
         mistakes=[
-            Mistake("joined", _("Numbers can still go round by other edges. Press Undo, and try another."))
+            Mistake(
+                "joined", _("Messages can still get across by another path. Press Undo and try another edge.")
+            )
         ],
     )
 
@@ -118,7 +123,10 @@ def ask_cut(context: QuestionContext) -> Question:
         outcome = "cut"
     else:
         outcome = "joined"
-    prompt = _("Remove one edge, so that two parts of the graph stop mixing. Click it, then press Delete.")
+    prompt = _(
+        "Remove one edge so that no message can pass between two parts of the graph. Click the edge, then "
+        "press Delete."
+    )
     stroke = {"do": "delete", "source": source, "target": target}
     return Question("edit", prompt, lambda: key, edit_outcome=outcome, stroke=stroke)
 
@@ -131,24 +139,25 @@ def ask_nonzero_count(context: QuestionContext) -> Question:
     total = a_hat.nnz
     loops = int((a_hat.diagonal() > 0).sum())
 
-    mistakes = [Mistake(total - loops, _("You have left out the self-loops, which are the diagonal."))]
+    mistakes = [Mistake(total - loops, _("You have left out the self-loops, which are on the diagonal."))]
     if not graph.directed:
-        one_way_hint = _("An edge carries a message each way, so it gives two entries.")
+        one_way_hint = _("An edge carries a message each way, so it gives two entries of Â.")
         mistakes.append(Mistake(graph.n_edges, one_way_hint))
         mistakes.append(Mistake(graph.n_edges + loops, one_way_hint))
     mistakes.append(
-        Mistake(graph.n_nodes**2, _("That is all entries. Two nodes that are not joined have a 0."))
+        Mistake(graph.n_nodes**2, _("That counts every entry. The entry for two nodes without an edge is 0."))
     )
     key = AnswerKey(
         answers=[total],
         explanation=_(
-            "Messages along edges: {sent}. Self-loops: {loops}. That makes {total} of the {all} entries.",
+            "The edges give {sent} and the self-loops give {loops}, which makes {total} of the {all} "
+            "entries.",
             sent=total - loops,
             loops=loops,
             total=total,
             all=graph.n_nodes**2,
         ),
-        hint=_("There is one entry for each message, a node's message to itself included."),
+        hint=_("There is one entry for each message, including each node's message to itself."),
         mistakes=mistakes,
     )
     return Question("number", _("How many entries of this graph's Â are not 0?"), lambda: key)
@@ -168,23 +177,34 @@ def ask_field_size(context: QuestionContext) -> Question:
 
     names = [context.node_name(member) for member in np.flatnonzero(in_field).tolist()]
     if names:
-        explanation = _("They are {names}: {n} in all.", names=join_with_and(names), n=len(names))
+        explanation = _(
+            "The receptive field consists of {names}, so the answer is {n}.",
+            names=join_with_and(names),
+            n=len(names),
+        )
     else:
-        explanation = _("There are none.")
+        explanation = _("The receptive field is empty, because no message arrives.")
     mistakes = []
     if in_field[node]:
         mistakes.append(Mistake(sizes[-1] - 1, _("Have you counted the node itself?")))
     for size in sizes[1:-1]:
-        mistakes.append(Mistake(size, _("That is with fewer layers. Their neighbours count too.")))
+        mistakes.append(
+            Mistake(
+                size,
+                _("That is the receptive field of fewer layers. The neighbours of those nodes count too."),
+            )
+        )
     key = AnswerKey(
         answers=[sizes[-1]],
         explanation=explanation,
-        hint=_("Each layer adds the neighbours of all the nodes that you have so far."),
+        hint=_("Each layer adds the neighbours of all the nodes that you have counted so far."),
         mistakes=mistakes,
     )
     prompt = ngettext(
-        "After {n} layer, how many nodes' features have gone into node {name}? Count the node itself too.",
-        "After {n} layers, how many nodes' features have gone into node {name}? Count the node itself too.",
+        "How many nodes are in the receptive field of node {name} after {n} layer? Count the node itself "
+        "too.",
+        "How many nodes are in the receptive field of node {name} after {n} layers? Count the node itself "
+        "too.",
         layers,
         name=context.node_name(node),
     )
@@ -199,26 +219,34 @@ def ask_mean_degree(context: QuestionContext) -> Question:
     total_neighbours = graph.adjacency.nnz - graph.n_self_loops
     mean = total_neighbours / graph.n_nodes
     if graph.directed:
-        counts = _("Nodes: {nodes:,}. Arrows: {n:,}.", nodes=graph.n_nodes, n=total_neighbours)
-        doubled_hint = _("An arrow gives a neighbour only to the node that it points at.")
+        counts = _(
+            "This graph's node count is {nodes:,} and its arrow count is {n:,}.",
+            nodes=graph.n_nodes,
+            n=total_neighbours,
+        )
+        doubled_hint = _("An arrow adds a neighbour only to the node that it points at.")
     else:
-        counts = _("Nodes: {nodes:,}. Edges: {n:,}.", nodes=graph.n_nodes, n=graph.n_edges)
+        counts = _(
+            "This graph's node count is {nodes:,} and its edge count is {n:,}.",
+            nodes=graph.n_nodes,
+            n=graph.n_edges,
+        )
         doubled_hint = _("That counts every neighbour twice.")
     key = AnswerKey(
         answers=[mean],
         explanation=_(
-            "The edges give {ends:,} neighbours in all, and {ends:,} / {nodes:,} = {mean}.",
+            "The neighbour counts of all nodes add up to {ends:,}, and {ends:,} / {nodes:,} = {mean}.",
             ends=total_neighbours,
             nodes=graph.n_nodes,
             mean=format_decimal(mean),
         ),
-        hint=_("Count how many neighbours the edges give in all, and share those among the nodes."),
+        hint=_("Add up the neighbours of all nodes, and divide by the number of nodes."),
         mistakes=[
-            Mistake(mean / 2, _("An edge has two ends, so it gives a neighbour to two nodes.")),
+            Mistake(mean / 2, _("An edge has two ends, so it adds a neighbour to two nodes.")),
             Mistake(2 * mean, doubled_hint),
         ],
     )
-    prompt = join_sentences(counts, _("How many neighbours has a node on average?"))
+    prompt = join_sentences(counts, _("How many neighbours does a node have on average?"))
     return Question("number", prompt, lambda: key)
 
 

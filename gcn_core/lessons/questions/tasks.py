@@ -68,14 +68,14 @@ TASKS = {
         figures=("network", "adjacency"),
     ),
     "cut": TaskSpec(
-        title=N_("Remove the edge that stops the mixing"),
+        title=N_("Remove the edge that joins two parts"),
         ask=structure.ask_cut,
         page="graph",
         view="network",
         figures=("network",),
     ),
     "products": TaskSpec(
-        title=N_("Count the entries of Â"),
+        title=N_("Count the non-zero entries of Â"),
         ask=structure.ask_nonzero_count,
         page="matrices",
         view="operator",
@@ -110,7 +110,7 @@ TASKS = {
         question_settings=_HIDE_WEIGHTS,
     ),
     "gather": TaskSpec(
-        title=N_("Type what a node gathers"),
+        title=N_("Compute one node's aggregation"),
         ask=layers.ask_gathered_value,
         page="matrices",
         view="layer",
@@ -156,7 +156,7 @@ TASKS = {
         answer_settings={"five": False},
     ),
     "limit": TaskSpec(
-        title=N_("Predict where mixing ends"),
+        title=N_("Predict the result of repeated averaging"),
         ask=layers.ask_mixing_outcome,
         page="home",
         view="home",
@@ -165,7 +165,7 @@ TASKS = {
         answer_settings={"mixed": len(ROUNDS) - 1},
     ),
     "energy": TaskSpec(
-        title=N_("Find where the energy falls to a tenth"),
+        title=N_("Find where the Dirichlet energy falls to a tenth"),
         ask=layers.ask_smoothing_layer,
         page="depth",
         view="watch",
@@ -173,7 +173,7 @@ TASKS = {
         question_settings={"layer": 0},
     ),
     "surest": TaskSpec(
-        title=N_("Click the node with the surest guess"),
+        title=N_("Click the node with the most confident prediction"),
         ask=learning.ask_surest_node,
         page="model",
         view="step",
@@ -191,7 +191,7 @@ TASKS = {
         answer_settings={"phase": STAGE_OF_BLOCK["losses"]},
     ),
     "gradient": TaskSpec(
-        title=N_("Count the nodes that receive gradient"),
+        title=N_("Count the nodes that receive a gradient"),
         ask=learning.ask_gradient_reach,
         page="model",
         view="step",
@@ -208,7 +208,7 @@ TASKS = {
         accepts_other_graph=False,
     ),
     "accuracy": TaskSpec(
-        title=N_("Predict what the reveal does to accuracy"),
+        title=N_("Predict how a change of model affects accuracy"),
         ask=learning.ask_accuracy_change,
         page="train",
         view="live",
@@ -216,7 +216,7 @@ TASKS = {
         accepts_other_graph=False,
     ),
     "response": TaskSpec(
-        title=N_("Type what two layers do to a wave"),
+        title=N_("Compute how two layers scale a frequency"),
         ask=limits.ask_filter_response,
         page="matrices",
         view="filters",
@@ -225,7 +225,7 @@ TASKS = {
         answer_settings={"lens": "signal", "passes": PASSES.index(2)},
     ),
     "shuffle": TaskSpec(
-        title=N_("Predict what a shuffle does"),
+        title=N_("Predict what reordering the nodes does"),
         ask=limits.ask_shuffle_effect,
         page="limits",
         view="shuffle",
@@ -290,7 +290,7 @@ TASKS = {
         accepts_other_graph=False,
     ),
     "limit-value": TaskSpec(
-        title=N_("Work out where mixing ends"),
+        title=N_("Work out the limit of repeated averaging"),
         ask=worked_problems.ask_mixing_limit,
         page="home",
         view="home",

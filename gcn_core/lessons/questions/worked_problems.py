@@ -48,11 +48,12 @@ def ask_a_hat(context: QuestionContext) -> Question:
     degrees = rf"{degree_symbol} = \mathrm{{diag}}({format_list(operator.degrees)})"
     steps = [
         SolutionStep(
-            _("Write down who sends to whom. The row sums are the degrees."), rf"{adjacency} \qquad {degrees}"
+            _("Write down the adjacency matrix. Its row sums are the degrees."),
+            rf"{adjacency} \qquad {degrees}",
         ),
         SolutionStep(join_sentences(idea, _("For example:")), _example_entry(context)),
         SolutionStep(
-            _("The same for every entry gives the answer."),
+            _("Doing the same for every entry gives the answer."),
             format_rows(context.graph, r"\hat A", a_hat, rows),
         ),
     ]
@@ -63,7 +64,11 @@ def ask_a_hat(context: QuestionContext) -> Question:
         mistakes=[Mistake(matrix[rows], hint) for matrix, hint in mistaken_operators(context)],
         steps=steps,
     )
-    prompt = join_sentences(_("Build the matrix Â of this graph."), _describe_layout(context), rows_sentence)
+    prompt = join_sentences(
+        _("Compute the normalised adjacency matrix Â of this graph."),
+        _describe_layout(context),
+        rows_sentence,
+    )
     return Question("matrix", prompt, lambda: key, _row_names(context, rows), given=_definition(context))
 
 
@@ -99,9 +104,9 @@ def ask_layer(context: QuestionContext) -> Question:
     z = ax @ w
     h = np.maximum(z, 0)
 
-    mistakes = [Mistake(z[rows], _("That is before ReLU, which turns a negative number into 0."))]
+    mistakes = [Mistake(z[rows], _("That is the result before ReLU, which turns negative numbers into 0."))]
     if w.shape[0] == w.shape[1]:
-        transposed_hint = _("That uses the rows of W. The product takes its columns.")
+        transposed_hint = _("You have used the rows of W, but the product needs its columns.")
         mistakes.append(Mistake(np.maximum(ax @ w.T, 0)[rows], transposed_hint))
     for matrix, hint in mistaken_operators(context):
         mistakes.append(Mistake(np.maximum(matrix @ x @ w, 0)[rows], hint))
@@ -112,23 +117,23 @@ def ask_layer(context: QuestionContext) -> Question:
 
     steps = [
         SolutionStep(
-            join_sentences(_(NORMALISATIONS[settings.norm].idea), _("So first gather.")),
+            join_sentences(_(NORMALISATIONS[settings.norm].idea), _("Start with the aggregation, ÂX.")),
             side_by_side({r"\hat A": a_hat, r"\hat A X": ax}),
         ),
         SolutionStep(
-            _("Multiply by W. Then ReLU turns what is negative into 0."),
+            _("Multiply by W, and then apply ReLU, which turns negative numbers into 0."),
             side_by_side({r"\hat A X W": z, "H'": h}),
         ),
     ]
     key = AnswerKey(
         answers=[h[rows]],
-        explanation=_("Â mixes the rows of X, W mixes the columns, and ReLU turns what is negative into 0."),
-        hint=_("Gather first, which gives ÂX. Then multiply by W, and apply ReLU last."),
+        explanation=_("Â mixes the rows of X, W mixes the columns, and ReLU turns negative numbers into 0."),
+        hint=_("Aggregate first, which gives ÂX. Then multiply by W, and apply ReLU last."),
         mistakes=mistakes,
         steps=steps,
     )
     prompt = join_sentences(
-        _("Apply one layer: find H′ = ReLU(ÂXW)."), _describe_layout(context), rows_sentence
+        _("Apply one GCN layer: compute H′ = ReLU(ÂXW)."), _describe_layout(context), rows_sentence
     )
     given = rf"X = {format_matrix(x)} \qquad W = {format_matrix(w)} \qquad {_definition(context)}"
     return Question("matrix", prompt, lambda: key, _row_names(context, rows), given=given)
@@ -154,18 +159,20 @@ def ask_receptive_field(context: QuestionContext) -> Question:
     def describe_field(k: int) -> str:
         names = [context.node_name(member) for member in fields[k]]
         return ngettext(
-            "After {n} layer, node {name} has heard from {names}.",
-            "After {n} layers, node {name} has heard from {names}.",
+            "After {n} layer, the receptive field of node {name} contains {names}.",
+            "After {n} layers, the receptive field of node {name} contains {names}.",
             k,
             name=context.node_name(node),
-            names=join_with_and(names or [_("nobody")]),
+            names=join_with_and(names or [_("no nodes")]),
         )
 
     without_itself = [member for member in fields[-1] if member != node]
     mistakes = [Mistake(as_reply(without_itself), _("Have you counted the node itself?"))]
-    too_few_layers_hint = _("That is with fewer layers. Those that send to them count too.")
+    too_few_layers_hint = _(
+        "That is the receptive field of fewer layers. The nodes that send messages to those count too."
+    )
     mistakes += [Mistake(as_reply(field), too_few_layers_hint) for field in fields[1:-1]]
-    hint = _("Each layer adds every node that sends to one that you have so far.")
+    hint = _("Each layer adds every node that sends a message to one that you have found so far.")
     layer_by_layer = [describe_field(k) for k in range(1, layers + 1)]
     key = AnswerKey(
         answers=[as_reply(fields[-1])],
@@ -176,14 +183,14 @@ def ask_receptive_field(context: QuestionContext) -> Question:
     )
 
     question = ngettext(
-        "Which nodes' features have gone into node {name} after {n} layer?",
-        "Which nodes' features have gone into node {name} after {n} layers?",
+        "Which nodes' features can affect the embedding of node {name} after {n} layer?",
+        "Which nodes' features can affect the embedding of node {name} after {n} layers?",
         layers,
         name=context.node_name(node),
     )
     loops = _("Every node has a self-loop.") if view.settings.loops else ""
-    arrows = _("A message goes the way that its arrow points.") if graph.directed else ""
-    prompt = join_sentences(question, _("They are its receptive field."), loops, arrows)
+    arrows = _("Messages travel in the direction of the arrows.") if graph.directed else ""
+    prompt = join_sentences(question, _("These nodes form its receptive field."), loops, arrows)
     return Question("nodes", prompt, lambda: key, node_options(graph), focus={"node": graph.ids[node]})
 
 
@@ -213,15 +220,20 @@ def ask_mixing_limit(context: QuestionContext) -> Question:
     loopless_degrees = graph.degrees[in_component]
     without_loops = float(loopless_degrees @ values / (loopless_degrees.sum() or 1))
     over_whole_graph = float(mean_operator.degrees @ x / mean_operator.degrees.sum())
-    plain_mean_hint = _("That is the plain mean. A node with more neighbours is heard more often.")
+    plain_mean_hint = _(
+        "That is the unweighted mean. A node with more neighbours has more influence on the limit."
+    )
     explanation = _(
-        "The limit is the mean of the first numbers, weighted by degree: {value}.",
+        "The limit is the mean of the starting numbers, weighted by degree: {value}.",
         value=format_number(limit, latex=False),
     )
     key = AnswerKey(
         answers=[limit],
         explanation=join_sentences(explanation, component_note),
-        hint=_("Look for a weighted sum of the numbers that no layer changes. The weights are degrees."),
+        hint=_(
+            "Look for a weighted sum of the numbers that stays the same in every layer. The weights are the "
+            "degrees."
+        ),
         mistakes=[
             Mistake(float(values.mean()), plain_mean_hint),
             Mistake(without_loops, _("Each degree must count the self-loop too.")),
@@ -231,11 +243,11 @@ def ask_mixing_limit(context: QuestionContext) -> Question:
     )
 
     question = _(
-        "Each node holds one number of x. Again and again, every node takes the mean of its own number "
-        "and its neighbours'. Which number does node {name} approach?",
+        "Each node starts with its entry of x. In every layer, each node takes the mean of its own number "
+        "and its neighbours' numbers. What value does node {name} converge to?",
         name=context.node_name(node),
     )
-    weights = _("The mean is weighted by the edges' numbers.") if graph.weighted else ""
+    weights = _("The mean is weighted by the edge weights.") if graph.weighted else ""
     prompt = join_sentences(question, weights, _describe_layout(context))
     given = rf"x = ({format_list(x)}) \qquad x' = \tilde D^{{-1}}\, \tilde A\, x"
     return Question("number", prompt, lambda: key, given=given)
@@ -246,9 +258,9 @@ def _mixing_limit_solution(
 ) -> list[SolutionStep]:
     """Return the worked solution, from the degrees and the numbers of the nodes in one component."""
     invariant = _(
-        "Means of means bring all nodes that are connected to one number z; with self-loops "
-        "they cannot swing to and fro. And since Ã is symmetric, no layer changes the sum of "
-        "the numbers weighted by degree."
+        "Repeated averaging brings all connected nodes to the same value z, and the self-loops prevent "
+        "oscillation. Because Ã is symmetric, the sum of the numbers weighted by degree stays the same in "
+        "every layer."
     )
     numerator = " + ".join(
         rf"{format_number(degree)} \cdot {format_factor(value)}"
@@ -261,7 +273,7 @@ def _mixing_limit_solution(
             r"\sum_i \tilde d_i\, x_i' = \sum_i \sum_j \tilde A_{ij}\, x_j = \sum_j \tilde d_j\, x_j",
         ),
         SolutionStep(
-            _("In the limit that sum is z times the sum of the degrees."),
+            _("In the limit, that sum equals z times the sum of the degrees."),
             rf"z = \frac{{{numerator}}}{{{denominator}}} = {format_number(limit)}",
         ),
     ]
@@ -294,17 +306,24 @@ def ask_gradient_step(context: QuestionContext) -> Question:
     key = AnswerKey(
         answers=[new_weights],
         explanation=_(
-            "The loss was {loss}. Each weight moves by η times its gradient, against it.",
+            "The loss was {loss}. Gradient descent subtracts η times its gradient from each weight.",
             loss=format_decimal(step.loss),
         ),
         hint=_(
-            "Go forward to P, and back from P − Y. Only the labelled node and its neighbours play a part."
+            "Compute the forward pass up to P, then backpropagate from P − Y. Only the labelled node and "
+            "its neighbours matter."
         ),
         mistakes=[
-            Mistake(weights + rate * gradient, _("That goes up the gradient. A step subtracts it.")),
-            Mistake(gradient, _("Those are the gradients. Now take the step.")),
-            Mistake(weights - gradient, _("You have left out η.")),
-            Mistake(weights - rate * gradient_ignoring_relu, _("Where ReLU gave 0, no gradient passes.")),
+            Mistake(
+                weights + rate * gradient,
+                _("You have added the gradient, but gradient descent subtracts it."),
+            ),
+            Mistake(gradient, _("Those are the gradients. Now use them to update the weights.")),
+            Mistake(weights - gradient, _("You have left out the learning rate η.")),
+            Mistake(
+                weights - rate * gradient_ignoring_relu,
+                _("No gradient passes through ReLU where its output was 0."),
+            ),
         ],
         steps=_gradient_step_solution(context, model, node, ax, new_weights),
     )
@@ -343,28 +362,35 @@ def _gradient_step_solution(
     return [
         SolutionStep(
             _(
-                "The loss sees only node {name}, so the first layer needs only the rows of {names}.",
+                "The loss depends only on the prediction for node {name}, so the first layer needs only the "
+                "rows of {names}.",
                 name=context.node_name(node),
                 names=join_with_and(context.node_name(sender) for sender in sender_rows.tolist()),
             ),
             side_by_side({r"\hat A X": ax, "Z^0": step.z0, "H": step.h}, sender_rows),
         ),
         SolutionStep(
-            _("The second layer, with Z¹ = ÂHW¹, and the softmax."),
+            _("Compute the second layer, Z¹ = ÂHW¹, and then the softmax."),
             side_by_side({r"\hat A": a_hat, r"\hat A H": step.ah, "Z^1": step.z1, "P": step.p}, node_row),
         ),
         SolutionStep(
-            _("Write ∂M for the gradient of L by M. In ∂Z¹ the labelled row is P − Y; the rest is 0."),
+            _(
+                "Write ∂M for the gradient of L with respect to M. The labelled node's row of ∂Z¹ is P − Y, "
+                "and the other rows are 0."
+            ),
             side_by_side({r"\partial Z^1": step.dz1}, node_row)
             + rf"\qquad \partial W^1 = (\hat A H)^\top \partial Z^1 = {format_matrix(step.dw1)}",
         ),
         SolutionStep(
-            _("∂H = Âᵀ ∂Z¹ (W¹)ᵀ goes against the messages. ReLU lets it pass where Z⁰ is above 0."),
+            _(
+                "Backpropagate along the edges: ∂H = Âᵀ ∂Z¹ (W¹)ᵀ. The gradient passes through ReLU only "
+                "where Z⁰ is positive."
+            ),
             side_by_side({r"\partial H": step.dh, r"\partial Z^0": step.dz0}, sender_rows)
             + rf"\qquad \partial W^0 = (\hat A X)^\top \partial Z^0 = {format_matrix(step.dw0)}",
         ),
         SolutionStep(
-            _("The step subtracts η times each gradient."),
+            _("Subtract η times each gradient from its weights."),
             rf"W^0 \leftarrow {format_matrix(new_w0)} \qquad W^1 \leftarrow {format_matrix(new_w1)}",
         ),
     ]
@@ -400,7 +426,7 @@ def _row_names(context: QuestionContext, rows: Array) -> dict[str, str]:
 def _describe_layout(context: QuestionContext) -> str:
     """Say how the graph becomes a matrix: the conventions for arrows and weights, and the nodes' order."""
     names = join_with_commas(context.node_name(node) for node in range(context.graph.n_nodes))
-    order = _("Nodes, and so the rows of a matrix, stand in the order {names}.", names=names)
+    order = _("The nodes are in the order {names}.", names=names)
     return join_sentences(describe_conventions(context), order)
 
 
