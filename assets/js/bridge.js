@@ -1,5 +1,6 @@
 // The message channel to Python, whose end is gcn_ui/bridge.py. It also keeps the address bar up to date, and
 // remembers the tab's place across reloads and restarts of the server.
+import { currentAddress, followHistory, showQuery } from "./address_bar.js";
 import { handleClickerKey } from "./clicker.js";
 import { receiveFile } from "./downloads.js";
 import { lacksChineseFont, setLanguage } from "./i18n.js";
@@ -126,13 +127,8 @@ function receiveItems(items) {
   return newItems.length > 0;
 }
 
-function currentAddress() {
-  return location.pathname + location.search;
-}
-
 function rememberPlace(data) {
-  const search = data.query ? `?${data.query}` : "";
-  history.replaceState(history.state, "", location.pathname + search);
+  showQuery(data.query, data.acknowledged);
   const distinctAddresses = new Set([currentAddress(), ...recentAddresses]);
   recentAddresses = [...distinctAddresses].slice(0, MAX_RECENT_ADDRESSES);
   snapshot = { ...data.snapshot, addresses: recentAddresses };
@@ -144,7 +140,6 @@ function rememberPlace(data) {
 /** Return whether this page load leads back to the place that the stored snapshot describes. */
 function hasReturnedToSnapshot() {
   const navigationType = performance.getEntriesByType("navigation")[0]?.type;
-  if (navigationType === "back_forward" && snapshot?.talk) return true;
   const addresses = snapshot?.addresses ?? [];
   // A page goes on working while its reload is fetched, so the reloaded address can be a few edits old.
   if (navigationType === "reload") return addresses.includes(currentAddress());
@@ -158,6 +153,7 @@ function onKeyDown(event) {
 holdMessagesUntilHello();
 trackStateForStyles();
 ignoreDoubleClicks();
+followHistory((path, query) => send("navigate", { path, query, previous_page: component?.data.page }));
 addEventListener("keydown", onKeyDown, { capture: true });
 setUpNotesWindow(onKeyDown);
 

@@ -48,12 +48,15 @@ class Course(Talk):
         Where the student is, and which steps are done.
     saved_progress
         The progress as it was last written to the library.
+    cleared_progress
+        The progress that `start_over` has cleared, for as long as that can be undone.
     graph
         The graph that the student has chosen in place of the steps' own, or an empty string.
     """
 
     progress: CourseProgress = field(default_factory=CourseProgress)
     saved_progress: CourseProgress | None = None
+    cleared_progress: CourseProgress | None = None
     graph: str = ""
     _attempts: dict[int, Attempt] = field(default_factory=dict)
     #: The student wants to try these steps again, although they may be solved.
@@ -158,6 +161,18 @@ class Course(Talk):
         self._attempts.pop(self.index, None)
         super().reset()
 
+    def start_over(self) -> None:
+        """Clear the progress, and ask every question again from the first step. Drawn graphs are kept."""
+        cleared_before = self.cleared_progress or CourseProgress()
+        self.cleared_progress = cleared_before.merged_with(self.progress)
+        self._begin_with(CourseProgress())
+
+    def undo_start_over(self) -> None:
+        """Bring back the cleared progress and its position, and keep the steps that were done since."""
+        if self.cleared_progress is not None:
+            self._begin_with(self.cleared_progress.merged_with(self.progress))
+            self.cleared_progress = None
+
     def undo_reveal(self) -> None:
         """Hide the answer again, and forget the reply."""
         super().undo_reveal()
@@ -167,6 +182,18 @@ class Course(Talk):
     @property
     def _attempt(self) -> Attempt:
         return self._attempts[self.index]
+
+    def _begin_with(self, progress: CourseProgress) -> None:
+        """Show the course as if it had just been opened with this progress."""
+        self.runs.pause()
+        self._runs.clear()
+        self._attempts.clear()
+        self._retried_steps.clear()
+        self.visited.clear()
+        self.revealed.clear()
+        self.progress = progress
+        self.index = progress.index(self.deck)
+        self.enter()
 
     def _record_reply(self, question: Question, reply: str) -> None:
         self._attempt.question_key = self._question_key(question)

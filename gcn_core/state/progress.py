@@ -45,6 +45,13 @@ class CourseProgress:
             found[step_id] = found.get(step_id, False) or is_solved
         return CourseProgress(self.at or other.at, found)
 
+    def with_changes(self, before: "CourseProgress", after: "CourseProgress") -> "CourseProgress":
+        """Return this progress with the move, and the steps done or cleared, between two others."""
+        cleared = before.found.keys() - after.found.keys()
+        kept = {step_id: is_solved for step_id, is_solved in self.found.items() if step_id not in cleared}
+        newly_done = dict(after.found.items() - before.found.items())
+        return CourseProgress(after.at, newly_done).merged_with(CourseProgress(self.at, kept))
+
     def with_ids_for_titles(self) -> "CourseProgress":
         """Convert progress of format 1, which referred to steps by their titles."""
         found = {id_from_title(numbered_title): is_solved for numbered_title, is_solved in self.found.items()}

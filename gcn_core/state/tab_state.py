@@ -104,9 +104,16 @@ class TabState:
             progress = progress.merged_with(self._progress_repository.get(version) or CourseProgress())
         return progress
 
+    def restart_course(self) -> None:
+        """Clear the progress in the course on view, including the steps that were done in other tabs."""
+        if isinstance(self.talk, Course):
+            self._save_progress(self.talk)
+            self.talk.start_over()
+
     def _save_progress(self, course: Course) -> None:
-        # Another tab may have solved steps meanwhile.
-        course.progress = course.progress.merged_with(self.progress(course.name))
+        # Another tab may have solved steps or started over meanwhile, so only this tab's changes are applied.
+        stored = self.progress(course.name)
+        course.progress = stored.with_changes(course.saved_progress or CourseProgress(), course.progress)
         course.saved_progress = course.progress
         entry_id = _progress_entry_id(course.name)
         merged_versions = self.library.other_versions(entry_id)
@@ -158,13 +165,31 @@ class TabState:
             location = self._with_latest_graph(location, query)
         self.show(location)
 
+    def revisit_address(self, page: str, query: Mapping[str, str]) -> None:
+        """Go to an address from the browser's history that is in a talk, or that leads out of one.
+
+        Within the talk, each scene is as it was left. Outside it, the user has the graph and settings that
+        they had before it.
+        """
+        index = _SCENE_INDICES.get(query.get("scene", ""))
+        if not query.get("present"):
+            self.end_talk()
+            self.editor.open_page(page)
+        elif self.talk is not None and self.talk.name == self._deck_named_by(query) and index is not None:
+            self.talk.jump(index)
+        else:
+            self.open_address(page, query)
+
+    def _deck_named_by(self, query: Mapping[str, str]) -> str:
+        """Return the name of the built-in deck that an address presents, or the id of the user's deck."""
+        if is_built_in_deck(query["present"]):
+            return query["present"]
+        return query.get("entry") or self.decks.entry_id
+
     def _present_from_address(self, query: Mapping[str, str]) -> bool:
         """Start the talk that an address names, and return whether that worked."""
-        name = query["present"]
-        if not is_built_in_deck(name):
-            name = query.get("entry") or self.decks.entry_id
         try:
-            talk = self.present(name, _SCENE_INDICES.get(query.get("scene", "")))
+            talk = self.present(self._deck_named_by(query), _SCENE_INDICES.get(query.get("scene", "")))
         except ExplorerError as error:
             self.library.problems.append(str(error))
             return False

@@ -27,7 +27,7 @@ _MIN_TEXT_AREA_HEIGHT = 68
 def show_step(session: Session, course: Course) -> None:
     """Draw the current step. Each part has its own container, so that it keeps its place between steps."""
     scene = course.scene
-    progress_bar = st.container()
+    progress_bar = st.container(gap="xsmall")
     with st.container():
         if scene.text:
             st.text(scene.text)
@@ -41,7 +41,10 @@ def show_step(session: Session, course: Course) -> None:
         if scene.afterword and not course.is_question_open:
             st.text(scene.afterword)
     # The bar is filled in only now, since marking the task may have changed the progress.
-    progress_bar.html(_progress_html(course))
+    with progress_bar:
+        st.html(_progress_html(course))
+        if course.cleared_progress is not None and course.index == 0:
+            _show_undo_start_over(course)
     with st.container():
         if scene.task and not course.is_question_open:
             _show_next_or_score(course)
@@ -57,6 +60,12 @@ def _progress_html(course: Course) -> str:
     return f'<div class="gcn-progress">{"".join(segments)}</div>'
 
 
+def _show_undo_start_over(course: Course) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(_("Your progress has been cleared."))
+        controls.button(_("Undo"), course.undo_start_over, once="undo-start-over")
+
+
 def _show_next_or_score(course: Course) -> None:
     scenes = course.deck.scenes
     if course.index < len(scenes) - 1:
@@ -64,8 +73,8 @@ def _show_next_or_score(course: Course) -> None:
         controls.button(_("Next step"), go_on, once=f"on-{course.index}", type="primary")
         return
     score = ngettext(
-        "That was the last step. You answered {n} question of {all} yourself.",
-        "That was the last step. You answered {n} questions of {all} yourself.",
+        "That was the last step. You solved {n} question out of {all} yourself.",
+        "That was the last step. You solved {n} questions out of {all} yourself.",
         course.progress.marks(course.deck).count(True),
         all=sum(bool(scene.task) for scene in scenes),
     )
@@ -142,7 +151,7 @@ def _show_matrix_field(question: Question, key: str) -> None:
     st.text_area(
         _("Your answer"),
         key=key,
-        placeholder=_("One row a line, such as:  1/3  0  1/sqrt(8)"),
+        placeholder=_("One row on each line, such as:  1/3  0  1/sqrt(8)"),
         label_visibility="collapsed",
         height=max(height, _MIN_TEXT_AREA_HEIGHT),
     )
@@ -174,7 +183,7 @@ def _show_verdict(course: Course, verdict: Verdict) -> None:
         opening = _("Not yet.")
     else:
         style = "shown"
-        opening = _("It turns out otherwise.") if course.has_replied else ""
+        opening = _("The result is different.") if course.has_replied else ""
     with st.container(key=f"verdict-{style}"):
         st.text(join_sentences(opening, verdict.feedback))
 

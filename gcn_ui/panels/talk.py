@@ -1,14 +1,20 @@
 """The bar above a scene while a deck is being presented."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from gcn_core.state.course import Course
 from gcn_core.state.talk import Talk
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, ngettext
 from gcn_ui import controls
 from gcn_ui.components import style_sheet
 from gcn_ui.panels import language
 from gcn_ui.session import Session
+
+_RESET_MENU_KEY = "reset-menu"
+_RESET_MENU_WIDTH = 300
 
 
 def show_bar(session: Session) -> None:
@@ -24,8 +30,10 @@ def show_bar(session: Session) -> None:
         else:
             st.text(f"{talk.index + 1} / {len(talk.deck.scenes)}", width="content")
         with st.container(width="content"):
-            if isinstance(talk, Course) or not session.is_projected:
-                controls.button(_("Reset"), talk.reset, help=_("Show this scene as the deck has it."))
+            if isinstance(talk, Course):
+                _show_reset_menu(session, talk)
+            elif not session.is_projected:
+                controls.button(_("Reset"), talk.reset, help=_("Show this scene as it was saved."))
         _show_back_and_next(session, talk)
         if talk.scene.notes:
             with st.popover(_("Notes")):
@@ -78,6 +86,29 @@ def _show_step_menu(session: Session, course: Course) -> None:
         label_visibility="collapsed",
         width=300,
     )
+
+
+def _show_reset_menu(session: Session, course: Course) -> None:
+    """Draw the choice between repeating this step and clearing the progress of the whole course."""
+
+    def close_menu_and(action: Callable[[], None]) -> None:
+        st.session_state[_RESET_MENU_KEY] = False
+        action()
+
+    n_done = sum(mark is not None for mark in course.progress.marks(course.deck))
+    menu = st.popover(_("Reset"), key=_RESET_MENU_KEY, on_change="rerun")
+    with menu, st.container(width=_RESET_MENU_WIDTH):
+        controls.button(_("Try this step again"), partial(close_menu_and, course.reset))
+        if not n_done:
+            return
+        warning = ngettext(
+            "Starting over clears your {n} completed step and goes back to step 1. Your graphs are kept.",
+            "Starting over clears your {n} completed steps and goes back to step 1. Your graphs are kept.",
+            n_done,
+        )
+        st.text(warning)
+        restart = partial(close_menu_and, session.tab_state.restart_course)
+        controls.button(_("Clear my progress and start over"), restart, once="start-over")
 
 
 def _show_back_and_next(session: Session, talk: Talk) -> None:

@@ -1,13 +1,17 @@
 """Home, the course, and what a newcomer sees on each view."""
 
 import re
+from itertools import pairwise
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from gcn_core import Graph
+from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.catalogue import PAGES
 from gcn_core.state.lectures import COURSE_NAME, load_lecture
+from gcn_core.state.worksheets import worksheet_name
 from gcn_core.text.languages import language_codes, load_language
 
 #: The ways to other pages and views are not counted. A player or a row of choices is one control.
@@ -107,3 +111,34 @@ def test_a_click_that_another_request_follows_at_once_is_not_lost(visit):
     for name, step in [("Next", 2), ("Back", 1)] * 6:
         user.press(name)
         user.at_rest(step)
+
+
+def test_progress_is_cleared_from_the_reset_menu_and_undo_brings_it_back(visit):
+    user = visit(f"/?present={COURSE_NAME}&scene=6")
+    solved = user.page.locator(".gcn-progress .found")
+    user.press("At least ten times as large")
+    expect(solved).to_have_count(1)
+    user.press("Reset")
+    user.sees("Starting over clears your 1 completed step")
+    user.press("Clear my progress and start over")
+    user.at_rest(1)
+    expect(solved).to_have_count(0)
+    expect(user.page.get_by_text("Try this step again")).to_be_hidden()
+    user.is_legible(13)
+    user.press("Undo")
+    user.at_rest(6)
+    expect(solved).to_have_count(1)
+
+
+def test_each_name_in_the_fourth_problem_of_a_worksheet_stands_whole_inside_its_node(visit):
+    names = ["Mohammed", "Isabella", "Benjamin", "Margaret", "Jonathan", "Caroline"]
+    sheet = worksheet_name(1, Drawing(Graph.from_edges(pairwise([*names, names[0]])), None))
+    user = visit(f"/?present={sheet}&scene=4")
+    user.at_rest(4)
+    user.is_legible(13)
+    circles = user.figure("mixing").locator(".points .point").all()
+    for name, circle in zip(names, circles, strict=True):
+        text = user.figure("mixing").locator(".textpoint", has_text=name).bounding_box()
+        node = circle.bounding_box()
+        for start, size in (("x", "width"), ("y", "height")):
+            assert node[start] <= text[start] <= text[start] + text[size] <= node[start] + node[size], name

@@ -7,11 +7,13 @@ import pytest
 from gcn_core import ExplorerError, load_graph
 from gcn_core.graphs.editing import Drawing
 from gcn_core.lessons.catalogue import build_view
+from gcn_core.lessons.model.worked_model import WorkedModel
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import COURSE_NAME, load_built_in_deck, load_lecture
 from gcn_core.state.progress import CourseProgress
-from gcn_core.state.scenes import Deck
+from gcn_core.state.scenes import Deck, id_from_title
+from gcn_core.text.notation import format_decimal
 from tests.state.helpers import SAVED, import_from_browser
 from tests.support.graphs import AWKWARD
 from tests.support.tabs import Tab, owner_cookies
@@ -119,7 +121,7 @@ def test_progress_is_kept_and_two_tabs_lose_none_of_each_others():
 def test_progress_as_it_was_first_kept_still_counts():
     record = json.loads((SAVED / "progress-1.json").read_bytes())
     _tab, course = start_course(import_from_browser({}, [record]).cookies)
-    assert course.scene.title == "Nodes pass messages"
+    assert course.scene.title == "Message passing"
     assert course.progress.marks(course.deck)[0] is True
 
 
@@ -190,7 +192,9 @@ def test_progress_of_format_1_counts_for_every_step_whatever_it_is_called_today(
         tab_state = import_from_browser({}, [record | {"content": json.dumps(progress)}]).tab_state
         marks = tab_state.progress(name).marks(load_built_in_deck(name))
         assert marks.count(True) == len(titles)
-        assert marks[tab_state.progress(name).index(load_built_in_deck(name))]
+        assert tab_state.progress(name).index(load_built_in_deck(name)) == len(titles) - 1
+        ids = [scene.id for scene in load_built_in_deck(name).scenes]
+        assert ids == [id_from_title(f"0 {title}") for title in titles]
 
 
 def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
@@ -254,3 +258,80 @@ def test_a_solved_step_stays_solved_whichever_tab_saves_last():
     solved = CourseProgress(found={"step": True})
     revealed = CourseProgress(found={"step": False})
     assert solved.merged_with(revealed).found == revealed.merged_with(solved).found == {"step": True}
+
+
+def test_the_step_on_backpropagation_names_only_a_button_under_which_the_loss_falls():
+    [scene] = [scene for scene in load_lecture(COURSE_NAME).scenes if scene.task == "gradient"]
+    context = scene.with_reveal_applied().context()
+    [chart] = build_view(scene.page, context).for_projector(scene.settings.figures).charts
+    frames = [frame for frame in chart.figure["layout"]["meta"]["frames"] if frame["chapter"]]
+    played = [frame for frame in frames if frame["chapter"] in scene.afterword]
+    losses = [step.loss for step in WorkedModel(context).steps.values()]
+    assert losses == sorted(set(losses), reverse=True)
+    for frame, loss in zip(played, losses[1:], strict=True):
+        assert format_decimal(loss) in frame["caption"]
+
+
+def solve_first_steps(tab, n_steps):
+    course = tab.tab_state.talk
+    for index, answer in enumerate(ANSWERS[:n_steps]):
+        course.jump(index)
+        give_answer(course, answer)
+        assert course.verdict().is_right
+    tab.sync()
+
+
+def test_starting_over_clears_the_progress_for_good_and_keeps_the_graphs():
+    tab, course = start_course()
+    solve_first_steps(tab, 3)
+    tab.tab_state.restart_course()
+    for current in (course, start_course(tab.sync().cookies)[1]):
+        assert current.index == 0
+        assert not current.progress.found
+        for index in range(3):
+            current.jump(index)
+            assert current.is_question_open
+            assert current.verdict() is None
+    assert len(tab.editor.graphs.names()) == 1
+
+
+def test_undo_brings_back_what_starting_over_cleared_and_keeps_what_was_done_since():
+    tab, course = start_course()
+    solve_first_steps(tab, 3)
+    for _slip in range(2):
+        tab.tab_state.restart_course()
+        tab.sync()
+    course.jump(3)
+    course.answer(ANSWERS[3])
+    course.undo_start_over()
+    assert course.verdict().is_right
+    _later, course = start_course(tab.sync().cookies)
+    assert course.index == 2
+    assert course.progress.marks(course.deck)[:5] == [True, True, True, True, None]
+
+
+def test_starting_over_clears_another_tabs_steps_and_that_tab_does_not_bring_them_back():
+    tab, _course = start_course()
+    other, other_course = start_course(tab.sync().cookies)
+    solve_first_steps(other.sync(), 3)
+    tab.sync().tab_state.restart_course()
+    tab.sync()
+    other.sync()
+    other_course.jump(3)
+    other_course.answer(ANSWERS[3])
+    _later, course = start_course(other.sync().cookies)
+    assert course.progress.marks(course.deck)[:5] == [None, None, None, True, None]
+
+
+def test_an_address_from_the_history_finds_its_step_as_it_was_left_or_leaves_the_course():
+    tab = Tab({}, "graph=star", "depth")
+    course = tab.tab_state.present(COURSE_NAME)
+    course.answer("A")
+    hint = course.verdict()
+    course.jump(1)
+    tab.tab_state.revisit_address("matrices", {"present": COURSE_NAME, "scene": "1"})
+    assert (tab.tab_state.talk, course.index, course.verdict()) == (course, 0, hint)
+    tab.tab_state.revisit_address("train", {"graph": "ring"})
+    assert (tab.tab_state.talk, tab.editor.page, tab.editor.settings.graph) == (None, "train", "star")
+    tab.tab_state.revisit_address("matrices", {"present": "lecture-1", "scene": "3"})
+    assert tab.tab_state.query() == "present=lecture-1&scene=3"

@@ -1,0 +1,67 @@
+// The address bar and the browser's history. Each page has one entry there, and so has each scene of a talk.
+// Back and Forward therefore move through a talk, and Back from the scene that it began with leaves it.
+
+/** These parameters of an address name a talk and its scene. */
+const SCENE_PARAMETERS = ["present", "entry", "scene"];
+const addEntry = history.pushState.bind(history);
+
+/**
+ * The scene that the current entry stands for, which is an empty string outside a talk.
+ * It is null while the entry has yet to be given its address, and can still stand for anything.
+ */
+let sceneOfEntry = null;
+/** The number of the message that told Python of a Back or Forward, or 0 once Python has followed it. */
+let pendingMessageNumber = 0;
+
+/** Return the path and query that the address bar shows. */
+export function currentAddress() {
+  return location.pathname + location.search;
+}
+
+/**
+ * Put a query into the address bar, as a new entry if it names another scene.
+ * `acknowledged` is the number of the last message that Python has acted on.
+ */
+export function showQuery(query, acknowledged) {
+  if (acknowledged < pendingMessageNumber) return; // The query is from before the Back or Forward.
+  pendingMessageNumber = 0;
+  const address = location.pathname + (query ? `?${query}` : "");
+  const scene = sceneNamedBy(query);
+  if (sceneOfEntry === null || sceneOfEntry === scene) history.replaceState(history.state, "", address);
+  else addEntry({}, "", address);
+  sceneOfEntry = scene;
+}
+
+/**
+ * Report each Back or Forward that leads into, through or out of a talk. Streamlit itself only changes the page.
+ * `navigate` takes a page's path and a query, asks Python to go there, and returns the number of that message.
+ */
+export function followHistory(navigate) {
+  function onHistoryMove() {
+    const query = location.search.slice(1);
+    const involvesTalk = sceneOfEntry || sceneNamedBy(query) || pendingMessageNumber;
+    if (!involvesTalk) return;
+    sceneOfEntry = null;
+    pendingMessageNumber = navigate(location.pathname.split("/").pop(), query);
+  }
+  addEventListener("popstate", onHistoryMove);
+  history.pushState = addEntryForStreamlit;
+}
+
+/**
+ * When Python opens another page, Streamlit adds an entry that clears the query, and then one for the page.
+ * Back must not stop at the first of these, nor at an address that only redirected to this page.
+ */
+function addEntryForStreamlit(state, title, address) {
+  const isSamePage = new URL(address, location.href).pathname === location.pathname;
+  if (isSamePage) return;
+  if (sceneOfEntry === null) history.replaceState(state, title, address);
+  else addEntry(state, title, address);
+  sceneOfEntry = null;
+}
+
+function sceneNamedBy(query) {
+  const parameters = new URLSearchParams(query);
+  if (!parameters.has("present")) return "";
+  return SCENE_PARAMETERS.map((name) => parameters.get(name)).join(" ");
+}
