@@ -202,7 +202,7 @@ STEPS = (
         settings={"node": "A", **SIX_NODES},
     ),
     step(
-        "Most entries of Â are 0",
+        "One entry for each message",
         step_id="800d101a",
         task="products",
         text=(
@@ -295,8 +295,8 @@ STEPS = (
             "That node's row of ∂H is then not 0."
         ),
         afterword=(
-            "A training step subtracts from each weight its gradient times the learning rate η. Press Run 50 "
-            "to take fifty such steps, and watch L fall."
+            "A training step subtracts from each weight its gradient times the learning rate η. Press “Run "
+            "50 steps”, and watch L fall."
         ),
         own=ONE_LABEL,
         settings={"graph": "own", "norm": "row", **Settings(**WORKED_EXAMPLE).typed_weights()},
@@ -416,9 +416,8 @@ STEPS = (
             "matrix, and not for probabilities. PAPᵀ is A with its rows and columns in the new order."
         ),
         afterword=(
-            "Reordering the nodes only reorders the rows of the output. This property is called permutation "
-            "equivariance. It holds because a layer treats every node in the same way, so one W works for "
-            "graphs of any size and order."
+            "This property is called permutation equivariance. It holds because a layer treats every node in "
+            "the same way, so one W works for graphs of any size and order."
         ),
         settings=SIX_NODES,
     ),

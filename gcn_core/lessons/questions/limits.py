@@ -56,6 +56,10 @@ def ask_shuffle_effect(context: QuestionContext) -> Question:
     answers = [option for option, h in predicted_outputs.items() if np.allclose(shuffle.after, h)]
 
     def solve() -> AnswerKey:
+        if "moved" in answers:
+            return AnswerKey(
+                answers, _("Every node keeps its row of H, and only the order of the rows follows the nodes.")
+            )
         return AnswerKey(answers or ["other"], sentences.describe_shuffle(shuffle))
 
     options = {
