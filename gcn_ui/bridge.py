@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl
 
 import streamlit as st
 
@@ -19,8 +20,9 @@ from gcn_core.export.decks import SLIDE_WRITERS
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import view_slide
 from gcn_core.export.tasks import ExportTask, slugify, start_export_job
-from gcn_core.lessons.catalogue import Settings, view_needs, view_title
+from gcn_core.lessons.catalogue import PAGES, Settings, view_needs, view_title
 from gcn_core.lessons.common.view import Chart, View
+from gcn_core.state.scenes import TEXT_PAGE
 from gcn_core.state.talk import Talk
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
@@ -242,6 +244,17 @@ def _handle_advance(session: Session, message: Message) -> None:
     session.tab_state.advance(message["by"])
 
 
+def _handle_navigate(session: Session, message: Message) -> None:
+    """Follow the browser's Back or Forward into, through or out of a talk."""
+    previous_page = message.get("previous_page")
+    if session.talk is None and previous_page:
+        # Streamlit may have changed the page already, but the talk must end on the one that the user left.
+        session.editor.open_page(previous_page)
+    page = message["path"] if message["path"] in (*PAGES, TEXT_PAGE) else "home"
+    session.tab_state.revisit_address(page, dict(parse_qsl(message["query"])))
+    session.destination = session.editor.page
+
+
 def _handle_scene_card(session: Session, message: Message) -> None:
     """Select a scene whose card was clicked, and move it if the card was dropped on another."""
     decks = session.tab_state.decks
@@ -324,6 +337,7 @@ _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "stroke": _handle_stroke,
     "cell_edit": _handle_cell_edit,
     "advance": _handle_advance,
+    "navigate": _handle_navigate,
     "scene_card": _handle_scene_card,
     "export": _handle_export,
     "download": _handle_download,

@@ -151,7 +151,6 @@ def _page_to_switch_to(session: Session, requested_page: str) -> str | None:
     is_leaving_talk = session.talk is not None and requested_page != session.editor.page
     if is_leaving_talk and session.destination is None:
         session.destination = session.editor.page
-        session.send(notice=_("The talk stays where it is. Use its own Back and End."))
     if session.destination == requested_page:
         return None
     return session.destination

@@ -119,12 +119,12 @@ def test_a_worksheets_link_marks_the_answers(visit):
     user, scenes = visit("/?present=worksheet-7&scene=2"), build_worksheet("worksheet-7").scenes
     answer, right = user.page.get_by_label("Your answer"), scenes[1].task_question().solve().answers[0]
     user.at_rest(2)
-    for matrix, said in ((right + 9, "12 entries of 12 are wrong"), (right, "Right.")):
+    for matrix, said in ((right + 9, "12 of the 12 entries are wrong"), (right, "Right.")):
         answer.fill(typed(matrix))
         user.press("Check")
         user.sees(said)
     user.unfold("Worked solution")
-    user.sees("So first gather")
+    user.sees("Start with the aggregation")
     assert not user.page.locator(".katex-error").count()
     user.press("Next step")
     user.at_rest(3)

@@ -132,10 +132,12 @@ def test_a_talk_keeps_its_place_through_the_browsers_back_and_a_reload(visit):
     for number in (2, 3):
         user.press("Next")
         user.sees(f"{number} / ")
+    user.page.go_back()
+    user.sees("2 / ")
+    user.page.go_forward()
+    user.sees("3 / ")
     user.press("Reveal")
     user.sees("Next")
-    user.page.go_back()
-    user.sees("The talk stays where it is")
     user.page.wait_for_url("**/matrices?present=lecture-1&scene=3")
     user.page.reload()
     for shown in ("Next", "Reveal", "2 / "):

@@ -14,16 +14,15 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.home import sentences
 from gcn_core.lessons.home.findings import Mixing
 from gcn_core.lessons.home.settings import ROUNDS, HomeSettings
-from gcn_core.text.notation import format_decimal, shorten_all
+from gcn_core.text.notation import format_decimal, shorten_all, width_in_ems
 from gcn_core.text.translation import _, ngettext
 
 #: Up to this many nodes, each has its number written in it.
 _MAX_NODES_WITH_NUMBERS = 12
-#: In pixels: the diameter of such a node, how far below its centre a name stands, and the padding that leaves
-#: room for the name of the lowest node.
+#: In pixels: the diameter of such a node, and the size of the type in one that holds its name as well.
 _NUMBERED_NODE_SIZE = 56
-_NAME_OFFSET = 40
-_PADDING_FOR_NAMES = 54
+_NAME_FONT_SIZE = 16
+_MAX_NAME_LENGTH = 8
 #: A number is written as 0 if it is smaller than this share of the range of the starting values.
 _NEGLIGIBLE_SHARE = 5e-3
 
@@ -51,27 +50,25 @@ def _mixing_figure(context: ViewContext[HomeSettings], states: Sequence[Mixing])
     low = float(start.values.min())
     high = float(start.values.max())
 
-    builder = FigureBuilder(height=300)
+    builder = FigureBuilder(height=460 if shows_names else 300)
     network = NetworkPanel.create(builder, context.graph, context.placement)
+    names = shorten_all(network.names, _MAX_NAME_LENGTH)
+    node_size = _NUMBERED_NODE_SIZE
     if shows_names:
-        network.panel.fit_to_points(network.points, _PADDING_FOR_NAMES)
+        widest_name = _NAME_FONT_SIZE * max(map(width_in_ems, names))
+        node_size = max(node_size, round(widest_name) + _NAME_FONT_SIZE)
+        network.panel.fit_to_points(network.points, padding=0.6 * node_size)
     network.draw_edges()
     shading = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high if high != low else high + 1}
     nodes_trace = network.draw_nodes(shading=shading)
     if shows_numbers:
         numbered_nodes = {
-            "marker": {"size": _NUMBERED_NODE_SIZE},
+            "marker": {"size": node_size},
             "mode": "markers+text",
             "textposition": "middle center",
-            "textfont": {"size": 20, "color": theme.ON_LIGHT},
+            "textfont": {"size": _NAME_FONT_SIZE if shows_names else 20, "color": theme.ON_LIGHT},
         }
         builder.update_traces({nodes_trace: numbered_nodes})
-    if shows_names:
-        x, y = network.points.T
-        names = [escape_label(name) for name in shorten_all(network.names, 12)]
-        network.panel.add_text(
-            x, y - _NAME_OFFSET * network.units_per_pixel, names, size=16, colour=theme.MUTED
-        )
 
     for state, next_state in zip(states, [*states[1:], None], strict=True):
         values = state.values[context.placement.nodes]
@@ -80,7 +77,12 @@ def _mixing_figure(context: ViewContext[HomeSettings], states: Sequence[Mixing])
             "hovertext": network.value_hover_texts(values),
         }
         if shows_numbers:
-            changes["text"] = _format_numbers(values, negligible=_NEGLIGIBLE_SHARE * (high - low))
+            texts = _format_numbers(values, negligible=_NEGLIGIBLE_SHARE * (high - low))
+            if shows_names:  # Inside its node, a name cannot be cut off, covered, or crossed by an edge.
+                texts = [
+                    f"{escape_label(name)}<br><b>{text}</b>" for name, text in zip(names, texts, strict=True)
+                ]
+            changes["text"] = texts
         builder.add_frame(
             ngettext("{n} round", "{n} rounds", state.rounds),
             {nodes_trace: changes},
