@@ -193,5 +193,5 @@ def _show_share_menu(session: Session, title: str) -> None:
             _("Replace scene {number}", number=decks.selected + 1),
             tab_state.replace_scene,
             once="replace-scene",
-            help=_("The scene that is selected on the Deck page gets this picture, and keeps its words."),
+            help=_("The scene that is selected on the Teach page gets this picture, and keeps its words."),
         )

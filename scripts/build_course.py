@@ -272,7 +272,7 @@ STEPS = (
         task="loss",
         text=(
             "For some nodes we know the true class, which is called the label (column Y). The GCN learns "
-            "from these training nodes, which have black rings.\n\n"
+            "from these training nodes, which have thick rings.\n\n"
             "The error at such a node is called its loss. We use the cross-entropy, −ln p, where p is the "
             "probability that P gives to the node's label. The smaller p is, the larger the loss. The dots "
             "above P show each column's class."

@@ -56,6 +56,7 @@ FOUR_NODES: dict[str, Any] = {
 }
 STAR: dict[str, Any] = {"graph": "star", "size": 5, "loops": False}
 SIX_NODES: dict[str, Any] = {"graph": "six-node", "features": "number", "node": "A"}
+WHY_NORMALISE: dict[str, Any] = {"operator_lens": "derivation"}
 DEEP_GCN: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps": 120, "pace": "full"}
 BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6, "baselines": True, "pace": "full"}
 WITH_ISOLATED_NODE = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
@@ -99,42 +100,42 @@ LECTURE_1 = (
     scene(
         "Without normalisation, hubs dominate",
         page="matrices",
-        view="derive",
+        view="operator",
         notes="Compare how much the hub and a leaf receive, and how H grows from layer to layer.",
-        settings={"norm": "sum", **STAR},
+        settings={"norm": "sum", **STAR, **WHY_NORMALISE},
     ),
     scene(
         "Row normalisation: take the mean",
         page="matrices",
-        view="derive",
+        view="operator",
         notes="Each row sums to 1, but the hub's message still counts as much as a leaf's.",
-        settings={"norm": "row", **STAR},
+        settings={"norm": "row", **STAR, **WHY_NORMALISE},
     ),
     scene(
         "Column normalisation: split each message",
         page="matrices",
-        view="derive",
+        view="operator",
         notes="Each column sums to 1, but the hub still receives a large total.",
-        settings={"norm": "col", **STAR},
+        settings={"norm": "col", **STAR, **WHY_NORMALISE},
     ),
     scene(
         "Dividing by both degrees",
         page="matrices",
-        view="derive",
+        view="operator",
         notes="Dividing by both degrees goes too far. This motivates the square roots in the next scene.",
         question="If we divide by both degrees, what happens to H as we add layers?",
         reveal={"norm": "both"},
-        settings={"norm": "col", **STAR},
+        settings={"norm": "col", **STAR, **WHY_NORMALISE},
     ),
     scene(
         "Symmetric normalisation",
         page="matrices",
-        view="derive",
+        view="operator",
         notes=(
             "Dividing by the square roots of the degrees keeps the largest eigenvalue at 1. It does not "
             "preserve the variance of the features."
         ),
-        settings=STAR,
+        settings={**STAR, **WHY_NORMALISE},
     ),
     scene(
         "The GCN's normalised adjacency matrix",
@@ -150,12 +151,12 @@ LECTURE_1 = (
     scene(
         "Five choices of Â compared",
         page="matrices",
-        view="derive",
+        view="operator",
         notes="All five matrices use the same colour scale.",
         question="On a ring, which of these matrices will be equal?",
         reveal={"graph": "ring", "size": 4},
         figures=("five-operators", "network"),
-        settings={"graph": "star", "size": 4, "five": True},
+        settings={"graph": "star", "size": 4, "five": True, **WHY_NORMALISE},
     ),
     scene(
         "Special case: an isolated node",
@@ -321,11 +322,12 @@ LECTURE_2 = (
     scene(
         "Eigenvalues predict over-smoothing",
         page="depth",
-        view="predict",
+        view="measure",
         notes=(
             "The eigenvalue with the second-largest magnitude sets the speed of over-smoothing, and the "
             "degrees set its limit."
         ),
+        settings={"overlay": "theory"},
     ),
     scene(
         "Over-smoothing in a disconnected graph",
@@ -353,8 +355,8 @@ LECTURE_2 = (
         page="experiments",
         view="depth",
         notes=(
-            "The training accuracy falls too, so the deep GCN is not overfitting. Over-smoothing alone does "
-            "not explain its failure either."
+            "Over-smoothing does not explain the failure: an MLP does well on features that were smoothed "
+            "as often. Each other curve changes one thing about the plain GCN's training."
         ),
     ),
     scene(

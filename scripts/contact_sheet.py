@@ -33,7 +33,7 @@ GAP = 8
 def all_addresses() -> list[str]:
     """Return the address of each view, with its page's example."""
     return [
-        f"{page}?{urlencode({'view': view} | spec.example)}"
+        f"{page}?{urlencode(spec.example | {'view': view})}"
         for page, spec in PAGES.items()
         for view in spec.views
     ]

@@ -65,7 +65,7 @@ class Revision:
             return _(
                 "Scene {number} is now on another page, so its answer's picture is gone.", number=index + 1
             )
-        return _("Scene {number} is saved. Undo on the Deck page takes that back.", number=index + 1)
+        return _("Scene {number} is saved. Undo on the Teach page takes that back.", number=index + 1)
 
     def _find_scene(self, deck: Deck) -> int | None:
         """Return the position of the scene with the same picture that is nearest to the old position."""

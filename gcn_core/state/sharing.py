@@ -65,14 +65,14 @@ def describe_shared(page: str, settings: Settings, graph: Graph | None, as_file:
     """Describe in one line what a link holds, or with ``as_file`` the file that is offered in its place."""
     if graph is not None and as_file:
         return _(
-            "This graph is too big for a link. Hand out this file, which opens on the Deck page. It holds "
+            "This graph is too big for a link. Hand out this file, which opens on the Teach page. It holds "
             "the settings and your graph: {contents}.",
             contents=_describe_graph(graph),
         )
     if graph is not None:
         return _("This link holds the settings and your graph: {contents}.", contents=_describe_graph(graph))
     if as_file:
-        return _("This is too much for a link. Hand out this file, which opens on the Deck page.")
+        return _("This is too much for a link. Hand out this file, which opens on the Teach page.")
     if view_needs(page, settings).own_pair:
         return _("This link holds the settings and your two graphs.")
     return _("This link holds only settings, and no graph of yours.")

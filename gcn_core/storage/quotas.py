@@ -31,7 +31,7 @@ class Quotas:
             raise StorageError(
                 _(
                     "A guest may keep {size:,} MB on this server, and this would take more. To make room, "
-                    "delete something and empty the trash, under Backup on the Deck page.",
+                    "delete something and empty the trash, under Backup on the Teach page.",
                     size=self.per_guest // MEGABYTE,
                 )
             )

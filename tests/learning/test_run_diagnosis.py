@@ -103,7 +103,7 @@ def test_a_deep_sum_fails_because_its_values_explode():
 
 def test_on_a_small_graph_smoothing_is_a_cause():
     diagnosis, said, _run = diagnosed(gcn.load_graph("karate"), layers=32)
-    assert diagnosis.kinds[:2] == ["over-smoothing", "vanishing-gradients"] and "fails from both" in said
+    assert diagnosis.kinds[:2] == ["over-smoothing", "vanishing-gradients"] and "suffers from both" in said
 
 
 def test_products_with_a_hat_alone_fail_from_smoothing_and_not_from_the_gradients():
@@ -122,7 +122,7 @@ def test_a_users_module_is_told_of_its_softmax():
 def test_on_cora_the_gradients_are_the_cause_and_mending_only_them_lets_the_model_learn():
     cora = gcn.load_graph("cora")
     diagnosis, said, failed = diagnosed(cora, layers=16)
-    assert "fails from vanishing gradients, and not from over-smoothing" in said
+    assert "not fail from over-smoothing" in said and "has vanishing gradients" in said
     assert diagnosis.deep_failure.deep_accuracy > 0.7 and failed.test_accuracy < 0.35
     # Larger first weights keep the size of the gradient, and leave all 16 rounds of smoothing as they are.
 

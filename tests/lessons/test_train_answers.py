@@ -98,8 +98,8 @@ def test_an_answer_is_the_same_at_every_step_until_the_run_is_over(name):
 
 def test_a_failed_run_leads_with_its_cause_and_gives_the_evidence_below():
     built = view("train", layers=32, steps=101)
-    assert built.answer.startswith("This deep model fails from both") and "largest class" in built.answer
-    assert "Try fewer layers" in built.notes[0] and words(built).count("fails from") == 1
+    assert built.answer.startswith("This deep model suffers from both") and "largest class" in built.answer
+    assert "Try fewer layers" in built.notes[0] and words(built).count("suffers from both") == 1
 
 
 def test_every_kind_of_fault_has_its_own_verdict():

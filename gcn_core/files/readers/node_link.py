@@ -26,7 +26,7 @@ def read_node_link(document: Any, options: Options, log: ReadLog) -> ParsedGraph
     if not isinstance(document, dict):
         document = {"elements": document}
     if "scenes" in document:
-        raise ExplorerError(_("This is a deck of scenes, not a graph. Open it on the Deck page."))
+        raise ExplorerError(_("This is a deck of scenes, not a graph. Open it on the Teach page."))
     node_items, links = _nodes_and_links(document)
     edges = [_to_edge(link, number) for number, link in enumerate(links, 1)]
     ends = dict.fromkeys(edge_ends(edges)).keys()

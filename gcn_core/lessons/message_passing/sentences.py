@@ -129,6 +129,10 @@ def describe_receptive_field(reaches: Sequence[Reach], name: str, n_nodes: int) 
             all=n_nodes,
             name=name,
         )
+    if whole is reaches[0]:
+        return join_sentences(conclusion, _("The nodes that it depends on are called its receptive field."))
+    if whole is not None:
+        reaches = reaches[: whole.layers]
     sizes = _(
         "Its receptive field, the set of nodes that it depends on, has {sizes} nodes after {layers} layers.",
         sizes=join_with_and([f"{reach.nodes:,}" for reach in reaches]),

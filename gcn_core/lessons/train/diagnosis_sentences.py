@@ -85,11 +85,14 @@ def _describe_finding(finding: Finding, run: Run) -> str:
 
 def _describe_cause(failure: DeepFailure) -> str:
     if failure.smoothing and failure.gradients:
-        return _("This deep model fails from both over-smoothing and vanishing gradients.")
+        return _("This deep model suffers from both over-smoothing and vanishing gradients.")
     if failure.smoothing:
         return _("This deep model fails from over-smoothing, and not from vanishing gradients.")
     if failure.gradients:
-        return _("This deep model fails from vanishing gradients, and not from over-smoothing.")
+        return _(
+            "This deep model does not fail from over-smoothing. It is hard to train, and has vanishing "
+            "gradients."
+        )
     return _("This deep model does badly, but neither over-smoothing nor vanishing gradients explain it.")
 
 
