@@ -2,12 +2,15 @@
 
 import io
 from collections.abc import Callable, Collection
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
 import gcn_core as gcn
+from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
 from scripts.contact_sheet import DRAWING_MS, visit_each
 from tests.browser.visitor import Visitor
 
@@ -28,7 +31,7 @@ class Screen(NamedTuple):
 
 def _train(user: Visitor) -> None:
     user.press("Train")
-    user.page.get_by_role("button", name="Again").wait_for()
+    user.page.get_by_role("button", name="Retrain").wait_for()
 
 
 def _paste_edges(user: Visitor) -> None:
@@ -51,7 +54,7 @@ SCREENS = {
     "home.gif": Screen("home"),
     "matrices.png": Screen("matrices"),
     "message-passing.png": Screen("message-passing"),
-    "model.png": Screen("model"),
+    "model.png": Screen(f"model?graph=worked&norm=row&phase={STAGE_OF_BLOCK['dw0']}"),
     "depth.png": Screen("depth?graph=karate&view=measure"),
     "train.png": Screen("train", _train),
     "course.png": Screen("home?present=start-here&scene=2"),
@@ -67,19 +70,23 @@ def write_pictures(names: Collection[str], folder: Path) -> None:
     """Start the app, and write the pictures with these names."""
     folder.mkdir(exist_ok=True)
     screens = {name: screen for name, screen in SCREENS.items() if name in names}
-    visitors = visit_each([screen.address for screen in screens.values()])
-    for user, (name, screen) in zip(visitors, screens.items(), strict=True):
-        screen.prepare(user)
-        user.page.mouse.move(0, 0)
-        user.page.wait_for_timeout(DRAWING_MS)
-        if name.endswith(".gif"):
-            _write_animation(user, folder / name)
-        else:
-            _reduce_colours(_screenshot(user)).save(folder / name, optimize=True)
-        print(folder / name)
+    addresses = [screen.address for screen in screens.values()]
+    # Closing the generator stops the app, also when a picture fails.
+    with closing(visit_each(addresses)) as visitors:
+        for user, (name, screen) in zip(visitors, screens.items(), strict=True):
+            screen.prepare(user)
+            _write_screen(user, folder / name)
     if _REPORT in names:
         _write_report(folder / _REPORT)
-        print(folder / _REPORT)
+
+
+def _write_screen(user: Visitor, path: Path) -> None:
+    user.page.mouse.move(0, 0)
+    user.page.wait_for_timeout(DRAWING_MS)
+    if path.suffix == ".gif":
+        _write_animation(user, path)
+    else:
+        _reduce_colours(_screenshot(user)).save(path, optimize=True)
 
 
 def _screenshot(user: Visitor) -> Image.Image:
@@ -93,12 +100,16 @@ def _reduce_colours(picture: Image.Image) -> Image.Image:
 
 def _write_animation(user: Visitor, path: Path) -> None:
     slider = user.page.get_by_role("slider", name="Frame")
-    frames = []
+    screenshots = []
     for frame in range(int(slider.get_attribute("max")) + 1):
         slider.fill(str(frame))
         slider.blur()
         user.page.wait_for_timeout(_TRANSITION_MS)
-        frames.append(_reduce_colours(_screenshot(user)))
+        screenshots.append(_screenshot(user).convert("RGB"))
+    # With one palette for all frames, each stores only the pixels that have changed.
+    all_pixels = np.vstack([np.asarray(picture) for picture in screenshots])
+    palette = _reduce_colours(Image.fromarray(all_pixels))
+    frames = [picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in screenshots]
     # A viewer that does not animate shows the first picture, so the loop starts with the result.
     *earlier, last = frames
     durations = [_LAST_FRAME_MS] + [_FRAME_MS] * len(earlier)

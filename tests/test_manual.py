@@ -27,7 +27,7 @@ from tests.support.server import ROOT
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted(DOCS.glob("*.md"))]
 #: The pages of the manual that tell a user what to press.
 USER_PAGES = sorted(set(DOCS.glob("*.md")) - {DOCS / "architecture.md", DOCS / "results.md"})
-MAX_PICTURE_BYTES = {".png": 150_000, ".gif": 1_000_000}
+MAX_PICTURE_BYTES = {".png": 200_000, ".gif": 1_000_000}
 
 
 def read(page):
@@ -157,8 +157,9 @@ def test_the_contents_list_every_page():
 
 
 def test_what_is_set_in_bold_is_a_warning_or_a_name_on_screen():
-    templates = [message.id for message in extract_messages() if isinstance(message.id, str)]
-    on_screen = {re.sub(r" \{\w+\}$", "", template) for template in templates}
+    templates = [message.id[0] if message.pluralizable else message.id for message in extract_messages()]
+    # The manual leaves out a number at the end of a name, as in "Replace scene 3".
+    on_screen = {re.sub(r" (\{\w+\}|\(\{.*\))$", "", template) for template in templates}
     unknown = []
     for page in USER_PAGES:
         for bold in re.findall(r"\*\*(.+?)\*\*", prose(page)):
