@@ -9,7 +9,7 @@ taken as they open. Text that is cut or overlaps is printed.
 import argparse
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Generator
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -39,7 +39,9 @@ def all_addresses() -> list[str]:
     ]
 
 
-def visit_each(addresses: list[str], theme: str = "light", language: str = "en") -> Iterator[Visitor]:
+def visit_each(
+    addresses: list[str], theme: str = "light", language: str = "en"
+) -> Generator[Visitor, None, None]:
     """Start the app, and yield a new visitor at each address in turn, once all is drawn."""
     with Server(stderr=subprocess.DEVNULL) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser())

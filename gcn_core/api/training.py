@@ -46,7 +46,7 @@ def train(
         With "auto", a GPU is used if there is one that works.
     split : str or sequence of float, optional
         The shares of the labels for training, validation and testing, such as ``(80, 10, 10)`` or
-        ``"80/10/10"``. The default is 60, 20 and 20, but with fewer than ten labels a class none are held
+        ``"80/10/10"``. The default is 60, 20 and 20, but with fewer than 20 labels none are held
         out. Nodes to which ``graph.split`` gives a role keep it.
     forward : callable, optional
         Runs your own module, as ``forward(module, data)``. Without it, the module is called as

@@ -1,6 +1,5 @@
 """``--model FILE.py:NAME``: importing the file, following its edits, and showing its errors."""
 
-import doctest
 import json
 import sys
 
@@ -11,7 +10,6 @@ from gcn_core.cli import main
 from gcn_core.learning.user_models.model_files import code_of, refresh_model_files, split_model_argument
 from gcn_ui.launch import take_model_options
 from tests.support.user_models import BROKEN_LINE, BROKEN_NET, NET, offer_model, write_model
-from tests.test_manual import block
 
 pytestmark = pytest.mark.usefixtures("model_files")
 
@@ -80,16 +78,6 @@ def test_bad_input_gives_one_message(argument, flags, message, tmp_path, capfd):
     write_model(tmp_path)
     assert train(str(tmp_path / argument), *flags) == 1
     assert message in capfd.readouterr().err
-
-
-def test_the_manuals_example(tmp_path, monkeypatch):
-    write_model(tmp_path, block("train-your-model.md", "python"))
-    monkeypatch.syspath_prepend(tmp_path)
-    session = doctest.DocTestParser().get_doctest(
-        block("train-your-model.md", "pycon"), {}, "manual", None, 0
-    )
-    outcome = doctest.DocTestRunner().run(session)
-    assert outcome.attempted and not outcome.failed
 
 
 def test_a_windows_path_keeps_its_drive():

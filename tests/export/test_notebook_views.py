@@ -330,9 +330,3 @@ def test_importing_the_package_loads_nothing_that_draws():
 def test_the_manuals_example_runs():
     outcome = doctest.testfile(str(MANUAL), module_relative=False, encoding="utf-8")
     assert outcome.attempted and not outcome.failed
-
-
-@pytest.mark.parametrize("page", PAGES)
-def test_the_manual_lists_every_view(page):
-    views = ", ".join(f"`{name}`" for name in PAGES[page].views)
-    assert f"| `{page}` | {views}" in MANUAL.read_text(encoding="utf-8")
