@@ -4,8 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from gcn_core.lessons.home.page import LEARNING_VIEW
-from gcn_core.lessons.home.settings import FIRST_LABELS
+from gcn_core.lessons.catalogue import view_spec
 from gcn_core.state.lectures import COURSE_NAME, LECTURES, load_lecture
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame, heading
@@ -16,7 +15,7 @@ _OWN_MODEL_IN_PYTHON = "import gcn_core as gcn\n\nprint(gcn.inspect(model, data)
 _OWN_MODEL_IN_THE_APP = "gcn-explorer --model my_model.py:Net"
 
 session = current_session()
-settings = session.editor.settings
+context = session.context()
 
 with st.sidebar, st.container(key="hide-in-talk-welcome"):
     st.header("GCN Explorer", anchor=False)
@@ -27,22 +26,11 @@ with st.sidebar, st.container(key="hide-in-talk-welcome"):
             "from the things themselves."
         )
     )
-    if settings.view == LEARNING_VIEW:
-        st.markdown(
-            _(
-                "Here each node is a member of a karate club, and each edge is a friendship. The GCN is told "
-                "the group of the ringed members only. It gives every member an **embedding**, a short list "
-                "of "
-                "numbers, and predicts the group from that."
-            )
-        )
-        if settings.labelled != FIRST_LABELS:
-            controls.button(
-                _("Back to four labels"), partial(session.editor.change, {"labelled": FIRST_LABELS})
-            )
+    for control in view_spec("home", context.settings).sidebar(context):
+        controls.draw(control)
 
 heading.reserve_place()
-frame.show_current_view(session.context())
+frame.show_current_view(context)
 
 with st.container(horizontal=True, key="hide-in-talk-ways", gap="xsmall"):
     with st.container(border=True, gap="xsmall", height="stretch"):

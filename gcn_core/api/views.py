@@ -53,7 +53,7 @@ def view(page: str, graph: Graph | str | Path | Any = None, **settings: Any) -> 
     NotebookView('How fast does over-smoothing set in? · Karate club', charts=['measures'])
     >>> triangle = gcn.Graph.from_edges([("a", "b"), ("b", "c"), ("c", "a")])
     >>> gcn.view("matrices", triangle, norm="sum").charts["a-hat"].caption
-    'Every row sums to 3. Every column sums to 3.'
+    'A stronger blue is a larger weight, and Σ marks the sums. Every row sums to 3. Every column sums to 3.'
     """
     from gcn_core.api.view_arguments import read_arguments
     from gcn_core.export.display.pages import page_view

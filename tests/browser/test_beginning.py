@@ -27,7 +27,7 @@ CONTROLS = """() => {
 
 @pytest.mark.journey
 def test_home_mixes_at_a_press_and_the_course_goes_on_where_it_was_left(visit):
-    user = visit("/")
+    user = visit("/?graph=circles")
     user.sees("Neighbours differ by 5.1")
     assert not user.page.locator(".katex").count()
     user.press("Mix")
@@ -71,11 +71,12 @@ def test_every_step_of_the_course_fits_the_window_before_and_after_its_answer(vi
 def test_no_view_has_more_than_ten_controls_or_a_label_over_another(visit, code):
     user, _ = visit("/", locale=code), load_language(code).catalogue.gettext
     for name, page in PAGES.items():
-        user.go(_(page.title))
+        user.go(name)
         first = next(iter(page.views))
         user.page.wait_for_url(re.compile(rf"\d/{name.removeprefix('home')}(\?|$)"))
-        for view, tab in page.views.items():
-            if len(page.views) > 1:
+        views = {"learn": page.views["learn"]} if name == "home" else page.views  # Home has no row of views
+        for view, tab in views.items():
+            if len(views) > 1:
                 user.press(_(tab.title), "radio")
                 user.waits_for(
                     lambda view=view, first=first: (

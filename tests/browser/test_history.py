@@ -17,7 +17,7 @@ def test_back_goes_through_the_steps_and_out_of_the_course_and_forward_returns(v
     user = visit("/depth?graph=star")
     user.at_rest()
     user.go("home")
-    user.page.wait_for_url(re.compile(r"\d/\?.*graph=star"))
+    user.page.wait_for_url(re.compile(r"\d/\?.*view=learn"))
     home = user.page.url
     user.press("Start here")
     steps = list(enumerate(["matrices", "graph", "matrices", "matrices"], 1))
@@ -42,6 +42,10 @@ def test_back_goes_through_the_steps_and_out_of_the_course_and_forward_returns(v
     user.page.wait_for_url(home)
     user.page.go_back()
     is_at_scene(user, "matrices", 4)
+    user.press("End")
+    user.page.wait_for_url(home)
+    user.go("depth")
+    user.page.wait_for_url("**/depth?graph=star")
 
 
 def test_back_leaves_a_talk_that_a_link_opened_also_when_pressed_quickly_after_a_reload(visit):

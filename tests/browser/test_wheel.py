@@ -10,6 +10,7 @@ import venv
 from playwright.sync_api import expect
 
 from gcn_core.lessons.catalogue import PAGES
+from gcn_ui.shell import PAGE_TITLES
 from tests.support.server import ROOT, Server
 
 
@@ -41,9 +42,9 @@ def test_the_installed_command_serves_every_page_and_trains(visit, tmp_path):
     before = set(folder.rglob("*"))
     with Server([scripts / "gcn-explorer"], cwd=tmp_path) as installed:
         user = visit("/?graph=cora&pace=full", installed)
-        for title in sorted((page.title for page in PAGES.values()), key=lambda title: title == "Train"):
-            user.go(title)
-            expect(user.page).to_have_title(re.compile(title))
+        for page in sorted(PAGES, key=lambda page: page == "train"):
+            user.go(page)
+            expect(user.page).to_have_title(re.compile(PAGE_TITLES[page]))
             expect(user.page.locator(".gcn-plot .main-svg").first).to_be_visible()
         user.sees("Step 0 of")
         user.press("Train")

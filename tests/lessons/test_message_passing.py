@@ -64,7 +64,10 @@ def test_a_nodes_senders_and_the_nodes_that_it_depends_on(graph, choice):
 
     answer = sentences.describe_receptive_field(Reach.by_layer(operator, 0, 4, shown), "a", graph.n_nodes)
     sizes = [reached(a_hat(graph, norm, loops), k)[0].sum() for k in range(1, 5)]
-    assert "has {}, {}, {} and {} nodes".format(*sizes) in answer
+    n_listed = sizes.index(graph.n_nodes) + 1 if graph.n_nodes in sizes else 4
+    if n_listed > 1:
+        *first, last = map(str, sizes[:n_listed])
+        assert f"has {', '.join(first)} and {last} nodes" in answer
     if graph.n_nodes in sizes:
         assert number(answer, "After # layers?, every node") == sizes.index(graph.n_nodes) + 1
     else:

@@ -25,7 +25,7 @@ from gcn_core.state.tab_state import TabState
 
 EVERY_VIEW = [(page, view) for page in PAGES for view in PAGES[page].views]
 WITHOUT_GRAPH = {("graph", "load"), ("train", "molecules"), ("limits", "apart"), ("message-passing", "race")}
-WITHOUT_GRAPH |= {("experiments", view) for view in PAGES["experiments"].views}
+WITHOUT_GRAPH |= {("home", "learn")} | {("experiments", view) for view in PAGES["experiments"].views}
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.common import controls
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import ResetBy
-from gcn_core.lessons.common.specs import Body, Needs, ViewSpec
+from gcn_core.lessons.common.specs import Body, Needs, Topic, ViewSpec
 from gcn_core.lessons.common.view import View
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Scene
@@ -150,6 +150,7 @@ def test_a_new_view_needs_only_its_spec(monkeypatch):
     spec = ViewSpec(
         "Walk",
         lambda context: View(notes=[f"{context.settings.hops} hops"]),
+        topic=Topic("Where does a walk lead?", ("neighbourhood",)),
         sidebar=lambda context: [controls.Slider("hops", "Length", 1, 3)],
     )
     monkeypatch.setitem(PAGES["depth"].views, "walk", spec)

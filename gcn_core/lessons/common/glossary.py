@@ -332,4 +332,6 @@ def terms_in(text: str, first: Iterable[str] = ()) -> list[Term]:
 
 
 def _is_used(name: str, text: str) -> bool:
+    if len(name) == 1:  # A single Chinese character is part of too many other words.
+        return False
     return bool(re.search(f"(?<![a-z]){re.escape(name)}s?(?![a-z])", text, re.IGNORECASE))
