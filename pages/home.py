@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gcn_core.lessons.catalogue import view_spec
+from gcn_core.lessons.common.controls import Panel
 from gcn_core.state.lectures import COURSE_NAME, LECTURES, load_lecture
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame, heading
@@ -22,12 +23,12 @@ with st.sidebar, st.container(key="hide-in-talk-welcome"):
     st.markdown(
         _(
             "See how a **graph convolutional network** (GCN) learns from the links between things, as well "
-            "as "
-            "from the things themselves."
+            "as from the things themselves."
         )
     )
     for control in view_spec("home", context.settings).sidebar(context):
-        controls.draw(control)
+        if not isinstance(control, Panel):
+            controls.draw(control)
 
 heading.reserve_place()
 frame.show_current_view(context)

@@ -302,19 +302,24 @@ class GAT(Model):
 
     def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
         """Return Σⱼ α[i, j] hⱼ W for each head, with the heads side by side."""
-        senders = context.a_hat.senders
-        receivers = context.a_hat.receivers
-        _seeds, heads, head_width = w["attend_sender"].shape
-        messages = (h @ w["weight"]).unflatten(-1, (heads, head_width))
+        messages = self.messages(h, w)
+        alpha = context.dropout(self.attention(messages, w, context.a_hat))
+        weighted = alpha[..., None] * context.a_hat.senders.gather(context.dropout(messages))
+        return context.a_hat.receivers.sum(weighted).flatten(2)
 
+    def messages(self, h: Any, w: Weights) -> Any:
+        """Return H W, split among the heads. Its shape is (seeds, nodes, heads, width of a head)."""
+        _seeds, heads, head_width = w["attend_sender"].shape
+        return (h @ w["weight"]).unflatten(-1, (heads, head_width))
+
+    def attention(self, messages: Any, w: Weights, a_hat: Any) -> Any:
+        """Return α for each entry of Â. Its shape is (seeds, edges, heads)."""
+        n_rows = a_hat.shape[0]
         sender_scores = (messages * w["attend_sender"][:, None]).sum(dim=-1)  # (seeds, nodes, heads)
         receiver_scores = (messages * w["attend_receiver"][:, None]).sum(dim=-1)
-        scores = senders.gather(sender_scores) + receivers.gather(receiver_scores[:, : context.n_rows])
+        scores = a_hat.senders.gather(sender_scores) + a_hat.receivers.gather(receiver_scores[:, :n_rows])
         scores = scores.maximum(_GAT_NEGATIVE_SLOPE * scores)  # This is LeakyReLU.
-        alpha = context.dropout(receivers.softmax(scores))  # (seeds, edges, heads)
-
-        weighted = alpha[..., None] * senders.gather(context.dropout(messages))
-        return receivers.sum(weighted).flatten(2)
+        return a_hat.receivers.softmax(scores)
 
 
 class GIN(Model):
