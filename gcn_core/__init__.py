@@ -14,6 +14,7 @@ One layer of a GCN without weights replaces each node's number with the mean ove
 array([3., 4., 5.])
 """
 
+from gcn_core.api.explaining import explain
 from gcn_core.api.graphs import from_networkx, from_pyg, load_graph, match_nodes, to_networkx, to_pyg
 from gcn_core.api.inspection import inspect
 from gcn_core.api.layers import check_layer
@@ -33,6 +34,7 @@ __all__ = [
     "Trace",
     "build_operator",
     "check_layer",
+    "explain",
     "from_networkx",
     "from_pyg",
     "inspect",

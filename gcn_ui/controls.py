@@ -199,14 +199,16 @@ def _draw_segments(control: Segments) -> None:
 
 
 def _draw_multiselect(control: MultiSelect) -> None:
-    key, value = _bind(control)
+    key, value = _bind(control, choices=tuple(control.choices.items()))
     st.multiselect(
         control.label,
-        control.choices,
+        list(control.choices),
         value,
+        format_func=control.choices.__getitem__,
         key=key,
         help=control.help,
         max_selections=control.max_selections,
+        placeholder=_("None"),
     )
 
 

@@ -24,6 +24,7 @@ from tests.support.server import Server
 THEMES = ("light", "dark")
 #: After a page has run, its figures get this long to be drawn.
 DRAWING_MS = 1500
+STILL_TRAINING = re.compile("^(Training: step|Building the model|正在训练|正在构建)")
 COLUMNS = 3
 ROWS = 3
 THUMBNAIL_SIZE = (640, 360)
@@ -50,7 +51,7 @@ def visit_each(
             user.page.goto("/" + address.removeprefix("home"))
             user.page.locator(".st-key-page .stElementContainer").first.wait_for(state="attached")
             user.page.locator("[data-test-script-state=notRunning]").wait_for()
-            user.page.get_by_text(re.compile("^(Training: step|Building the model)")).wait_for(state="hidden")
+            user.page.locator(".gcn-answer").filter(has_not_text=STILL_TRAINING).wait_for(state="attached")
             user.page.wait_for_timeout(DRAWING_MS)
             yield user
             user.leave()

@@ -5,7 +5,7 @@ import json
 import sys
 from collections.abc import Sequence
 
-from gcn_core.cli import doctor, exports, graphs, library, smoothing, training
+from gcn_core.cli import doctor, explaining, exports, graphs, library, smoothing, training
 from gcn_core.cli.arguments import make_parser
 from gcn_core.cli.common import print_notice
 from gcn_core.errors import ExplorerError
@@ -18,6 +18,7 @@ _COMMANDS = {
     "smooth": smoothing.smooth,
     "step": training.step,
     "train": training.train,
+    "explain": explaining.explain,
     "experiment": training.experiment,
     "export": exports.export,
     "worksheet": exports.worksheet,

@@ -71,28 +71,64 @@ def _add_training_commands(commands: Subparsers) -> None:
     )
 
     train = _add_command(commands, "train", "train a model and test it")
-    _add_graph_argument(train)
-    _add_operator_options(train)
-    _add_split_option(train)
+    _add_model_options(train)
     _add_training_options(train)
-    train.add_argument(
-        "--model",
-        type=_model_name_or_file,
-        help=f"one of {', '.join(MODELS)}, or FILE.py:NAME for a PyTorch module of your own; default: the "
-        "recipe's, which is gcn for most",
-    )
-    train.add_argument("--recipe", choices=RECIPES, default="tutorial")
-    train.add_argument("--remedy", choices=REMEDIES)
     train.add_argument("--predictions", metavar="FILE", help="write every node's, from seed 0, as CSV")
-    for setting in ("layers", "hidden", "steps"):
-        train.add_argument(
-            f"--{setting}", type=_integer_between(1, 100_000), metavar="N", help="default: the recipe's"
-        )
+
+    _add_explain_command(commands)
 
     experiment = _add_command(commands, "experiment", "fill a table of accuracies over many seeds")
     _add_training_options(experiment)
     experiment.add_argument("name", choices=EXPERIMENTS)
     experiment.add_argument("--stored", action="store_true", help="print the result that ships, untrained")
+
+
+def _add_explain_command(commands: Subparsers) -> None:
+    explain = _add_command(commands, "explain", "train a model, and say why one node gets its prediction")
+    _add_model_options(explain)
+    _add_device_option(explain)
+    explain.add_argument("--seed", type=_integer_between(0, _MAX_SEED), default=0, metavar="N")
+    explain.add_argument("--node", required=True, metavar="NAME", help="the node to explain")
+    explain.add_argument(
+        "--without-edge",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="also predict without the edge between these two nodes; may be repeated",
+    )
+    explain.add_argument(
+        "--without-feature",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="also predict with this feature at 0: a name, or an index from 0; may be repeated",
+    )
+    explain.add_argument(
+        "--max-edges",
+        type=_integer_between(1, 10_000_000),
+        metavar="N",
+        help="try only the nearest N edges; default: as many as take about a second",
+    )
+
+
+def _add_model_options(parser: Parser) -> None:
+    """Add the graph, and the options that say which model is trained on it."""
+    _add_graph_argument(parser)
+    _add_operator_options(parser)
+    _add_split_option(parser)
+    parser.add_argument(
+        "--model",
+        type=_model_name_or_file,
+        help=f"one of {', '.join(MODELS)}, or FILE.py:NAME for a PyTorch module of your own; default: the "
+        "recipe's, which is gcn for most",
+    )
+    parser.add_argument("--recipe", choices=RECIPES, default="tutorial")
+    parser.add_argument("--remedy", choices=REMEDIES)
+    for setting in ("layers", "hidden", "steps"):
+        parser.add_argument(
+            f"--{setting}", type=_integer_between(1, 100_000), metavar="N", help="default: the recipe's"
+        )
 
 
 def _add_export_commands(commands: Subparsers) -> None:
@@ -202,6 +238,10 @@ def _add_training_options(parser: Parser) -> None:
     parser.add_argument(
         "--seeds", type=_integer_between(1, 10_000), metavar="N", help="train with seeds 0 to N - 1"
     )
+    _add_device_option(parser)
+
+
+def _add_device_option(parser: Parser) -> None:
     parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto")
 
 

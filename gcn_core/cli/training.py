@@ -98,7 +98,7 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.run_log import predictions_table, run_name
 
-    setup = _chosen_setup(arguments)
+    setup = chosen_setup(arguments)
     graph = open_graph(arguments).graph
     rule = requested_rule(graph, arguments.split)
     task = as_task(graph, rule)
@@ -181,7 +181,7 @@ def _experiment_report(result: "Result") -> str:
     return "\n\n".join(part.rstrip("\n") for part in parts)
 
 
-def _chosen_setup(arguments: Namespace) -> Setup:
+def chosen_setup(arguments: Namespace) -> Setup:
     """Return the recipe with the flags' changes. A model of the user's own is imported from its file."""
     changes = {flag: getattr(arguments, flag) for flag in _SETUP_FLAGS}
     if arguments.model is None or arguments.model in MODELS:

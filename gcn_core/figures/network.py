@@ -173,6 +173,10 @@ class NetworkPanel:
         if has_labels:
             self._label_edges(senders, np.full(len(senders), receiver), 0.47, texts, theme.HIGHLIGHT)
 
+    def draw_edge(self, sender: int, receiver: int, width: float, colour: str, dash: str = "solid") -> None:
+        """Draw one edge in a style of its own."""
+        self._draw_lines(np.array([sender]), np.array([receiver]), width, colour, dash=dash)
+
     def draw_weights(self) -> None:
         """Write each edge's weight on it, if there is room. On an arrow it stands nearer to the tail."""
         senders, receivers, weights = self.graph.subgraph(self.placement.nodes).edge_list()
@@ -186,14 +190,23 @@ class NetworkPanel:
         self._label_edges(senders, receivers, along, list(map(format_decimal, weights)), theme.INK)
 
     def _draw_lines(
-        self, senders: Array, receivers: Array, width: float, colour: str, arrows: bool = False
+        self,
+        senders: Array,
+        receivers: Array,
+        width: float,
+        colour: str,
+        arrows: bool = False,
+        dash: str = "solid",
     ) -> None:
         is_loop = senders == receivers
         starts = self.points[senders[~is_loop]]
         ends = self.points[receivers[~is_loop]]
         # All edges are one trace, in which a NaN breaks the line.
         path = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
-        self.panel.add(**_coordinates(path), mode="lines", line={"width": width, "color": colour})
+        line: PlotlyDict = {"width": width, "color": colour}
+        if dash != "solid":
+            line["dash"] = dash
+        self.panel.add(**_coordinates(path), mode="lines", line=line)
         if (arrows or self.graph.directed) and 0 < len(starts) <= _MAX_ARROWHEADS:
             dx, dy = (ends - starts).T
             angles = to_json_list(np.degrees(np.arctan2(dx, dy)), digits=4)  # Clockwise from straight up.

@@ -149,6 +149,34 @@ def homophily(graph: Graph) -> float | None:
     return float(is_same_class[is_counted].mean())
 
 
+def class_edge_counts(graph: Graph) -> Array:
+    """Count the edges between each two classes.
+
+    Parameters
+    ----------
+    graph : Graph
+        A graph with labels.
+
+    Returns
+    -------
+    ndarray of int, shape (classes, classes)
+        Entry (a, b) counts the edges along which a node of class b sends to one of class a. An undirected
+        edge counts in both directions. Weights, self-loops and nodes without a label do not count.
+
+    Examples
+    --------
+    >>> from gcn_core.graphs.node_data import with_labels
+    >>> class_edge_counts(with_labels(Graph.from_edges([(1, 2), (2, 3)]), ["cat", "cat", "dog"])).tolist()
+    [[2, 1], [1, 0]]
+    """
+    n_classes = len(graph.classes)
+    receivers, senders = graph.adjacency.tocoo().coords
+    rows, columns = np.asarray(graph.labels)[[receivers, senders]]
+    is_counted = (receivers != senders) & (rows != NO_LABEL) & (columns != NO_LABEL)
+    cells = (rows * n_classes + columns)[is_counted]
+    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
+
+
 def sample_nodes(nodes: Array, most: int) -> Array:
     """Return all of the nodes or, if there are too many, a fixed random sample of them.
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gcn_core import ExplorerError, load_graph
+from gcn_core import ExplorerError, explain, load_graph, train
 from gcn_core.cli import main
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.experiments.result import stored_result
@@ -144,3 +144,23 @@ def test_smooth_prints_null_where_the_measure_is_undefined(run, tmp_path, monkey
     (tmp_path / "nodes.csv").write_text("name,zero\na,0\nb,0\nc,0\n")
     printed = run("smooth edges.csv --nodes nodes.csv --features zero --layers 2 --json")
     assert printed["energy"] == [None, None, None]
+
+
+def test_explain_gives_what_python_gives(run):
+    printed = run("explain karate --node 8 --without-edge 30 8 --seed 1 --device cpu --json")
+    karate = load_graph("karate")
+    expected = explain(train(karate, seeds=[1], device="cpu")[0], karate, "8")
+    effects = {(edge["source"], edge["target"]): edge["effect"] for edge in printed["edges"]}
+    assert effects == pytest.approx(expected.edges, abs=1e-5)
+    label = printed["classes"].index(printed["predicted"])
+    lost = printed["probabilities"][label] - printed["what_if"][label]
+    assert lost == pytest.approx(effects["8", "30"], abs=1e-6)
+    assert "Effect of an edge" in run("explain karate --node 8 --steps 2")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [("cora --node nobody", "such as"), ("ring --node 0", "no labels")]
+)
+def test_explain_says_what_to_do_about_bad_input(line, message, capfd):
+    assert main(["explain", *line.split()]) == 1
+    assert message in capfd.readouterr().err

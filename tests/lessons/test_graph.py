@@ -3,11 +3,13 @@
 from dataclasses import replace
 from itertools import combinations, cycle, islice
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from sklearn.metrics import mutual_info_score
 
 import gcn_core as gcn
 from gcn_core.figures.builder import FigureBuilder
@@ -16,7 +18,7 @@ from gcn_core.files.graph_files import write_json
 from gcn_core.graphs.graph import Role
 from gcn_core.graphs.layout import Placement
 from gcn_core.graphs.node_data import with_labels
-from gcn_core.lessons.common.findings import DrawnPart
+from gcn_core.lessons.common.findings import ClassMixing, DrawnPart
 from gcn_core.lessons.common.sentences import describe_drawn_part
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import (
@@ -189,3 +191,29 @@ def test_the_old_ids_of_the_tables_and_of_saving_show_the_network():
 def test_the_caption_says_when_edges_are_left_out():
     text = words(view("graph", DENSE["complete"]))
     assert "Of the 45,150 edges between these nodes, a random 6,000" in text
+
+
+@checks(ClassMixing)
+@given(graphs(), st.integers(0, 1000))
+def test_the_class_matrix_counts_neighbours_as_networkx_does(graph, seed):
+    names = np.random.default_rng(seed).choice(["", "a", "b", "c"], graph.n_nodes).tolist()
+    graph = with_labels(graph, names)
+    arrows = nx.DiGraph(graph.adjacency.toarray().T > 0).subgraph(np.flatnonzero(names)).copy()
+    arrows.remove_edges_from(list(nx.selfloop_edges(arrows)))
+    mixing = ClassMixing.of(graph)
+    if len(graph.classes) < 2 or not arrows.edges:
+        assert mixing is None
+        return
+    nx.set_node_attributes(arrows, dict(enumerate(graph.labels)), "label")
+    mapping = {label: label for label in range(len(graph.classes))}
+    by_sender = nx.attribute_mixing_matrix(arrows, "label", mapping=mapping, normalized=False)
+    assert (mixing.counts == by_sender.T).all()
+    assert np.trace(mixing.counts) / mixing.counts.sum() == pytest.approx(Homophily.of(graph).of_edges)
+    assert mixing.chance.tolist() == [names.count(name) / np.count_nonzero(names) for name in graph.classes]
+
+    senders, receivers = graph.labels[np.array(arrows.edges).T]
+    entropy = mutual_info_score(receivers, receivers)
+    expected = mutual_info_score(receivers, senders) / entropy if entropy > 1e-9 else 0
+    text = sentences.describe_class_mixing(mixing)
+    assert number(text, "removes #") == pytest.approx(expected, abs=0.0051)
+    assert ("can help" in text) == (expected >= 0.05)

@@ -15,6 +15,12 @@ _BLOCK_FEATURES = 8
 _BLOCK_MEAN_DEGREE = 8
 #: Edge ends that should join two classes, but were paired within one, are shuffled again this many times.
 _PAIRING_ROUNDS = 20
+#: In the graph with noisy neighbours: the classes, the edges of each kind that a labelled node brings, and
+#: the standard deviation of the noise in the features.
+_NOISY_CLASSES = 3
+_USEFUL_EDGES = 2
+_DECOY_EDGES = 6
+_FEATURE_NOISE = 0.5
 
 
 @dataclass(frozen=True)
@@ -149,8 +155,11 @@ def block_model(options: GeneratorOptions, unevenness: float | None = None) -> G
     one_hot = np.eye(_BLOCK_FEATURES)[labels]
     features = one_hot + options.noise * rng.normal(size=(n, _BLOCK_FEATURES))
     graph = Graph(tuple(map(str, range(n))), adjacency, features=features.round(3))
-    names = [TranslatableLabel.from_template(N_("Block {number}"), number=label + 1) for label in labels]
-    return with_labels(graph, names)
+    return with_labels(graph, [_block_name(label) for label in labels])
+
+
+def _block_name(label: int) -> str:
+    return TranslatableLabel.from_template(N_("Block {number}"), number=label + 1)
 
 
 def _draw_block_edges(labels: Array, degrees: Array, homophily: float, rng: np.random.Generator) -> Array:
@@ -171,6 +180,32 @@ def _pair_up(ends: Array) -> Array:
     """Pair the first half of the ends with the second half. An odd one at the end is dropped."""
     n_pairs = len(ends) // 2
     return ends[: 2 * n_pairs].reshape(2, -1)
+
+
+def _noisy_neighbours(nx: Any, options: GeneratorOptions) -> Graph:
+    """Generate a graph in which a node must tell useful neighbours from misleading ones.
+
+    The first half of the nodes have one of three classes, which their features show through some noise. The
+    others are decoys: they have no label, but their features show a class all the same, and one more feature
+    marks them. A labelled node is joined to some of its own class, and to decoys that show one random class.
+    """
+    rng = np.random.default_rng(options.seed)
+    is_decoy = np.arange(options.size) >= options.size // 2
+    shown_class = np.arange(options.size) % _NOISY_CLASSES
+
+    edges = []
+    for node in np.flatnonzero(~is_decoy):
+        classmates = np.flatnonzero(~is_decoy & (shown_class == shown_class[node]))
+        decoys = np.flatnonzero(is_decoy & (shown_class == rng.integers(_NOISY_CLASSES)))
+        useful = rng.choice(classmates[classmates != node], _USEFUL_EDGES, replace=False)
+        misleading = rng.choice(decoys, _DECOY_EDGES, replace=False)
+        edges += [(node, neighbour) for neighbour in (*useful, *misleading)]
+
+    noise = _FEATURE_NOISE * rng.normal(size=(options.size, _NOISY_CLASSES))
+    features = np.column_stack([np.eye(_NOISY_CLASSES)[shown_class] + noise, is_decoy])
+    graph = replace(Graph.from_edges(edges, nodes=range(options.size)), features=features.round(3))
+    names = [_block_name(label) for label in shown_class[~is_decoy]]
+    return with_labels(graph, [*names, *[""] * is_decoy.sum()])
 
 
 GENERATORS = {
@@ -200,6 +235,9 @@ GENERATORS = {
         size=200,
         size_range=(12, 2000),
         option_names=("homophily", "noise", "seed"),
+    ),
+    "noisy-neighbours": Generator(
+        N_("Noisy neighbours"), _noisy_neighbours, size=600, size_range=(36, 2000), option_names=("seed",)
     ),
 }
 

@@ -84,6 +84,8 @@ class ReceptiveField:
 
     Attributes
     ----------
+    nodes
+        The indices in the graph of the field's nodes, in the order of its rows.
     sizes
         How many nodes enter each layer, followed by how many leave the last.
     hops_to_loss
@@ -120,6 +122,7 @@ class ReceptiveField:
             selection = _select_all_nodes(problem)
             self._target_rows = torch.tensor(targets, device=device)
         nodes, self.sizes, self.hops_to_loss = selection
+        self.nodes = nodes
 
         matrix = problem.matrix[nodes][:, nodes]
         matrix.sort_indices()

@@ -1,10 +1,11 @@
-"""The PyG ``Data`` object that a user's module is trained on."""
+"""The PyG ``Data`` object that a user's module is given."""
 
 import re
 from copy import copy
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 from torch_geometric.data import Data
 
 from gcn_core.graphs.pyg import to_data
@@ -14,6 +15,8 @@ from gcn_core.learning.user_setup import UserSetup
 
 _GRAPH_KEYS = ("x", "y", "edge_index", "edge_weight", "adj", "adj_t", "num_nodes")
 _SPLIT_KEY = re.compile("train|val|test|split")
+#: A graph without features gets X = I, if it has no more nodes than this.
+_MAX_IDENTITY_NODES = 10_000
 
 
 def module_input(task: Task, setup: UserSetup) -> Data:
@@ -29,6 +32,33 @@ def module_input(task: Task, setup: UserSetup) -> Data:
     if data.x is None or setup.normalise_features:
         data.x = torch.from_numpy(training_features(task, setup).astype(np.float32).toarray())
     return data
+
+
+def input_for(model: nn.Module, data: Data, n_nodes: int) -> Data:
+    """Return a copy of the data on a built model's device, with the precision of its weights.
+
+    The tensors are copied too, because a model may change its input in place.
+    """
+    device = device_of(model)
+    data = copy(data).detach().clone().to(device)
+    data.num_nodes = n_nodes
+    if data.x is None and n_nodes <= _MAX_IDENTITY_NODES:
+        data.x = torch.eye(n_nodes, device=device)
+    weight = _first_weight(model)
+    for key, value in data.items():
+        if weight is not None and isinstance(value, Tensor) and value.is_floating_point():
+            data[key] = value.to(weight.dtype)
+    return data
+
+
+def device_of(model: nn.Module) -> torch.device:
+    """Return the device that a model's weights are on."""
+    weight = _first_weight(model)
+    return torch.device("cpu") if weight is None else weight.device
+
+
+def _first_weight(model: nn.Module) -> Tensor | None:
+    return next((tensor for tensor in model.parameters() if tensor.is_floating_point()), None)
 
 
 def without_other_attributes(data: Data) -> Data:

@@ -15,6 +15,7 @@ from torch_geometric.data import Data
 from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.learning.diagnosis.evidence import Embedding, Evidence, LayerMeasures, NodeSample, Randomness
 from gcn_core.learning.user_models.calling import Forward, class_scores
+from gcn_core.learning.user_models.inputs import device_of, input_for
 from gcn_core.learning.user_models.preserving import preserved
 from gcn_core.learning.user_models.random_streams import RandomStream
 from gcn_core.learning.user_models.recording import Layer, Recording, record_layers
@@ -29,8 +30,6 @@ from gcn_core.learning.user_models.weights import (
 #: Scores are the same if they differ by less than this share of how much they vary between the nodes. Sums
 #: over edges in another order, as on a GPU, differ by less.
 _SAME = 1e-4
-#: A graph without features gets X = I, if it has no more nodes than this.
-_MAX_IDENTITY_NODES = 10_000
 
 
 def gradients_allowed() -> AbstractContextManager[Any]:
@@ -61,16 +60,8 @@ class Probe:
         self._users_forward = forward
         self._graph = graph
         self._sample = NodeSample(graph)
-        weight = next((tensor for tensor in model.parameters() if tensor.is_floating_point()), None)
-        self._device = torch.device("cpu") if weight is None else weight.device
-        # The tensors are copied, because a model may change its input in place.
-        self._data = copy.copy(data).detach().clone().to(self._device)
-        self._data.num_nodes = graph.n_nodes
-        if self._data.x is None and graph.n_nodes <= _MAX_IDENTITY_NODES:
-            self._data.x = torch.eye(graph.n_nodes, device=self._device)
-        for key, value in self._data.items():
-            if weight is not None and isinstance(value, Tensor) and value.is_floating_point():
-                self._data[key] = value.to(weight.dtype)
+        self._device = device_of(model)
+        self._data = input_for(model, data, graph.n_nodes)
         self.outputs: dict[str, Tensor] = {}
 
     def gather(self) -> Evidence:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch_geometric.data import Data
 
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.diagnosis.evidence import Evidence
@@ -14,6 +15,7 @@ from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.hardware import DeviceChoice
 from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import Task
+from gcn_core.learning.user_models.calling import Forward
 from gcn_core.learning.user_models.probing import Probe
 from gcn_core.learning.user_models.recording import Layer, record_layers
 from gcn_core.learning.user_models.trainer import ModuleTrainer
@@ -51,6 +53,11 @@ class WatchedModuleTrainer(ModuleTrainer):
         """Return what a diagnosis of the module needs."""
         with self._user_code(advance=False):
             return Probe(self.module, self._forward, self._data, self.task.graph).gather()
+
+    def with_module(self, use: Callable[[nn.Module, Forward, Data], T]) -> T:
+        """Call ``use`` with the module, the way to call it and its input, and explain any error of theirs."""
+        with self._user_code(advance=False):
+            return use(self.module, self._forward, self._data)
 
     @cached_property
     def _weights_by_layer(self) -> list[list[nn.Parameter]]:

@@ -87,7 +87,8 @@ class Number(SettingControl):
 class MultiSelect(SettingControl):
     """A menu in which up to ``max_selections`` numbers are chosen. Its setting is a tuple."""
 
-    choices: range
+    #: Maps each number to its title, which is shown as it is.
+    choices: Mapping[int, str]
     max_selections: int
 
 

@@ -113,6 +113,13 @@ GLOSSARY = {
             "as in a GAT."
         ),
     ),
+    "explanation": Term(
+        N_("explainability"),
+        N_(
+            "Finding out which edges and features a prediction rests on. An edge's effect is how much the "
+            "predicted probability falls when that edge is removed."
+        ),
+    ),
     "activation": Term(
         N_("activation"),
         N_(

@@ -60,7 +60,8 @@ def _watch_sidebar(context: ViewContext[DepthSettings]) -> Controls:
     if context.settings.shown_as == "numbers":
         yield Slider("layer", _("Layer"), 0, MAX_LAYERS)
     elif context.settings.shown_as == "strip":
-        yield MultiSelect("strip", _("Layers shown"), range(MAX_LAYERS + 1), max_selections=6)
+        layers = {layer: str(layer) for layer in range(MAX_LAYERS + 1)}
+        yield MultiSelect("strip", _("Layers shown"), layers, max_selections=6)
 
 
 def _measure_topic(settings: DepthSettings) -> Topic:

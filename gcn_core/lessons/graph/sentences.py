@@ -1,6 +1,7 @@
 """The Graph page's findings, put into words."""
 
 from gcn_core.graphs.graph import Graph, short_name
+from gcn_core.lessons.common.findings import ClassMixing
 from gcn_core.lessons.graph.findings import Degrees, Density, GraphStructure, Homophily, Neighbourhood
 from gcn_core.text.notation import format_decimal, format_distinct_from, format_percent
 from gcn_core.text.translation import _, join_sentences, ngettext
@@ -9,6 +10,8 @@ from gcn_core.text.translation import _, join_sentences, ngettext
 _HUB_FACTOR = 3
 #: A homophily that is less than this far from that of random edges is called neither high nor low.
 _HOMOPHILY_MARGIN = 0.05
+#: Edges are called informative if a neighbour's class removes this share of the entropy of a node's class.
+_INFORMATIVE = 0.05
 
 
 def describe_graph(graph: Graph) -> str:
@@ -177,6 +180,22 @@ def _homophily_verdict(of_edges: float, of_pairs: float) -> str:
     if of_edges < 0.5:
         return _("Most neighbours differ in class, which is called heterophily.")
     return _("Neighbours share a class less often than by chance, but the heterophily is weak.")
+
+
+def describe_class_mixing(mixing: ClassMixing) -> str:
+    """Say how much a neighbour's class tells about a node's, which is what the edges have to offer."""
+    share = mixing.informativeness
+    if share < _INFORMATIVE:
+        return _(
+            "A neighbour's class says little about a node's: it removes {share:.0%} of the uncertainty. "
+            "Edges help most when the rows of the matrix differ.",
+            share=share,
+        )
+    return _(
+        "The rows of the matrix differ, so the edges can help a model: a neighbour's class removes "
+        "{share:.0%} of the uncertainty about a node's class.",
+        share=share,
+    )
 
 
 def describe_features(graph: Graph, shown_shape: tuple[int, ...]) -> str:

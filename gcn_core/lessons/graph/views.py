@@ -3,21 +3,27 @@
 import numpy as np
 
 from gcn_core.figures import plots
+from gcn_core.figures.builder import FigureBuilder
+from gcn_core.figures.class_matrix import MAX_DRAWN_CLASSES, add_class_matrix
 from gcn_core.figures.labels import are_short
 from gcn_core.figures.matrices import Block
 from gcn_core.figures.sparsity import sparsity_figure
 from gcn_core.files.tables import Table
-from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES, Placement, layout_of
 from gcn_core.lessons.common.charts import MAX_WHOLE, matrix_chart, network_chart
 from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.findings import ClassMixing, DrawnPart
+from gcn_core.lessons.common.sentences import describe_drawn_part
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.graph import sentences
 from gcn_core.lessons.graph.findings import Degrees, Density, Homophily, Neighbourhood
 from gcn_core.lessons.graph.settings import GraphSettings
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, join_sentences
 
 _HEIGHT = 440
+_HEIGHT_WITH_CLASS_MATRIX = 370
+_CLASS_MATRIX = "class-matrix"
 #: The figures are lower when the editable tables stand above them.
 _HEIGHT_UNDER_TABLES = 290
 #: Up to so many nodes, with short names and with long ones, there is room for D beside A.
@@ -69,16 +75,49 @@ def neighbourhood_view(context: ViewContext[GraphSettings]) -> View:
 
 
 def node_data_view(context: ViewContext[GraphSettings]) -> View:
-    """Show the network, coloured by class, beside the top left corner of the feature matrix X."""
+    """Show the network, coloured by class, beside the classes of neighbours and a corner of X."""
     graph = context.graph
+    answer = sentences.describe_node_data(Homophily.of(graph), graph)
+    mixing = ClassMixing.of(graph)
+    if mixing is None or not context.settings.shows_figure(_CLASS_MATRIX):
+        network = network_chart(graph, context.placement, share=0.5, height=_HEIGHT)
+        return View([[network, _features_chart(graph, share=0.5, height=_HEIGHT)]], answer=answer)
+
+    height = _HEIGHT_WITH_CLASS_MATRIX
+    # The matrix names the classes beside their colours, so the network needs a legend only if it lacks some.
+    lacks_classes = len(graph.classes) > MAX_DRAWN_CLASSES
+    caption = join_sentences(
+        describe_drawn_part(DrawnPart.of(graph, context.placement.nodes)),
+        _("A thick ring marks a training node.") if _shows_rings(graph) and not lacks_classes else "",
+    )
+    network = network_chart(graph, context.placement, 0.32, height, caption, legend=lacks_classes)
+    row = [network, _class_matrix_chart(graph, mixing, 0.38, height), _features_chart(graph, 0.3, height)]
+    return View([row], notes=[sentences.describe_class_mixing(mixing)], answer=answer)
+
+
+def _shows_rings(graph: Graph) -> bool:
+    return graph.n_nodes <= MAX_EDITABLE_NODES and graph.split is not None and Role.TRAIN in graph.split
+
+
+def _class_matrix_chart(graph: Graph, mixing: ClassMixing, share: float, height: int) -> Chart:
+    builder = FigureBuilder(share, height, (4, 4, 26, 4))
+    add_class_matrix(
+        builder, (0, 1), _("Classes of the neighbours, in %"), graph, mixing.shares, mixing.chance
+    )
+    caption = _("Each row divides the neighbours of one class by their own class.")
+    if len(graph.classes) > MAX_DRAWN_CLASSES:
+        caption = join_sentences(caption, _("Only the {n} largest classes are shown.", n=MAX_DRAWN_CLASSES))
+    rows = [[name, *row] for name, row in zip(graph.class_titles, mixing.counts.tolist(), strict=True)]
+    table = Table([_("class \\ neighbours"), *graph.class_titles], rows)
+    return Chart(_CLASS_MATRIX, builder.figure(), caption, (table,))
+
+
+def _features_chart(graph: Graph, share: float, height: int) -> Chart:
     n_rows = min(graph.n_nodes, _MAX_FEATURE_ROWS)
     n_columns = _MAX_FEATURE_ROWS if graph.features is None else _MAX_FEATURE_COLUMNS
     values = graph.inputs[:n_rows, :n_columns].toarray()
     block = Block("X", values, graph.ids[:n_rows], square=False, exact=False)
-    caption = sentences.describe_features(graph, values.shape)
-    features = matrix_chart("features", [block], share=0.5, height=_HEIGHT, caption=caption)
-    network = network_chart(graph, context.placement, share=0.5, height=_HEIGHT)
-    return View([[network, features]], answer=sentences.describe_node_data(Homophily.of(graph), graph))
+    return matrix_chart("features", [block], share, height, sentences.describe_features(graph, values.shape))
 
 
 def load_view(context: ViewContext[GraphSettings]) -> View:

@@ -1,6 +1,6 @@
 """The views of the Train page, with their controls.
 
-The three views that classify nodes have nothing to train on a graph without labels. They then offer only the
+The views that classify nodes have nothing to train on a graph without labels. They then offer only the
 button that makes some.
 """
 
@@ -36,6 +36,8 @@ from gcn_core.lessons.train.molecules import molecules_view
 from gcn_core.lessons.train.settings import TASK_MODELS, TrainSettings
 from gcn_core.lessons.train.tasks import has_task
 from gcn_core.lessons.train.views import live_view, nodes_view, results_view
+from gcn_core.lessons.train.why import controls as why_controls
+from gcn_core.lessons.train.why.views import why_view
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import N_, _
 
@@ -159,6 +161,16 @@ def _nodes_sidebar(context: ViewContext[TrainSettings]) -> Controls:
         yield from _model_controls(context.settings)
 
 
+def _why_sidebar(context: ViewContext[TrainSettings]) -> Controls:
+    yield from _nodes_sidebar(context)
+    if has_task(context):
+        yield from why_controls.sidebar(context)
+
+
+def _why_toolbar(context: ViewContext[TrainSettings]) -> Controls:
+    return why_controls.toolbar(context) if has_task(context) else _offer_labels(context)
+
+
 def _links_more(context: ViewContext[TrainSettings]) -> Controls:
     yield Slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, step=0.05)
     yield NodePicker("node", _("Node"), context.graph)
@@ -226,6 +238,17 @@ PAGE = PageSpec(
             more=_node_task_more,
             toolbar=_offer_labels,
             body=Body.TRAINING,
+        ),
+        "why": ViewSpec(
+            N_("Explain"),
+            why_view,
+            topic=why_controls.topic,
+            needs=partial(_node_task_needs, _FINISHED_TRAINING),
+            sidebar=_why_sidebar,
+            more=_node_task_more,
+            toolbar=_why_toolbar,
+            body=Body.TRAINING,
+            on_click=why_controls.handle_click,
         ),
         "links": ViewSpec(
             N_("Predict links"),

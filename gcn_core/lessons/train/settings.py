@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.learning.models import MODELS
+from gcn_core.learning.pyg_equivalents import GAT_HEADS
 from gcn_core.learning.setup import (
     MAX_LAYERS,
     POOLINGS,
@@ -29,6 +30,9 @@ from gcn_core.text.translation import _
 _RESET_BY_RECIPE = ResetBy("recipe")
 #: The models that are offered for links and molecules, with those of the tasks' own recipes first.
 TASK_MODELS = tuple(dict.fromkeys(["gcn", "gin", *(name for name in MODELS if not MODELS[name].nodes_only)]))
+#: At most this many edges, and as many features, are taken away at once.
+MAX_TAKEN_AWAY = 50
+_Positions = Annotated[tuple[Annotated[int, Field(ge=0, le=10**9)], ...], Field(max_length=MAX_TAKEN_AWAY)]
 
 
 def _check_model(model: str | None) -> str | None:
@@ -55,6 +59,15 @@ class TrainSettings(CommonSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     pace: Literal["slow", "steady", "full"] = "steady"
     epoch: Annotated[int | None, FRAME] = Field(None, ge=0)
+
+    # Explaining a prediction
+    explained_by: Literal["effects", "attention"] = "effects"
+    #: What is taken away for "what if": positions in the graph's edge list, and columns of its features.
+    without_edges: Annotated[_Positions, ResetBy("graph"), ResetBy("node")] = ()
+    without_features: Annotated[_Positions, ResetBy("graph"), ResetBy("node"), ResetBy("features")] = ()
+    attention_layer: int = Field(1, ge=1, le=MAX_LAYERS)
+    #: The head that is shown, counted from 1. With 0, the mean of all is.
+    attention_head: int = Field(0, ge=0, le=GAT_HEADS)
 
     # Links
     hidden_edges: float = Field(DEFAULT_HIDDEN_SHARE, ge=0.05, le=0.5)

@@ -233,7 +233,7 @@ def _node_where_classes_meet(graph: Graph, candidates: Array) -> int:
     return int(candidates[scores.index(max(scores))])
 
 
-def _with_finished_run(
+def with_finished_run(
     build: Callable[[ViewContext[TrainSettings], Run, Array], View],
 ) -> Callable[[ViewContext[TrainSettings]], View]:
     """Turn a function of a run and its probabilities into a view builder, which says so if there are none."""
@@ -257,7 +257,7 @@ def _with_finished_run(
     return build_if_finished
 
 
-@_with_finished_run
+@with_finished_run
 def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
     """Show the confusion matrix, the accuracy by number of neighbours, and the gradients' sizes."""
     graph = context.graph
@@ -300,7 +300,7 @@ def _gradient_chart(run: Run) -> Chart:
     return Chart("gradients", figures.gradient_figure(gradients, share=0.25), caption)
 
 
-@_with_finished_run
+@with_finished_run
 def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
     """Show the last layer by t-SNE, beside one node's neighbours and its prediction."""
     graph = context.graph

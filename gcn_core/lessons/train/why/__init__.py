@@ -1,0 +1,1 @@
+"""The view that explains one prediction, by the effects of edges and features or by attention."""
