@@ -93,7 +93,7 @@ def time_both() -> None:
 
 
 def houses(seed: int) -> tuple[Data, nn.Module]:
-    """Return BA-Shapes, which is 80 houses planted on a scale-free graph, and a GCN that tells their parts."""
+    """Return BA-Shapes, a scale-free graph with 80 planted houses, and a GCN that tells their parts."""
     seed_everything(seed)
     generated = ExplainerDataset(BAGraph(num_nodes=300, num_edges=5), "house", num_motifs=80)[0]
     n = generated.num_nodes

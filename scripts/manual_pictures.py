@@ -55,6 +55,7 @@ SCREENS = {
     "matrices.png": Screen("matrices"),
     "message-passing.png": Screen("message-passing"),
     "model.png": Screen(f"model?graph=worked&norm=row&phase={STAGE_OF_BLOCK['dw0']}"),
+    "explain.png": Screen("train?graph=cora&view=why"),
     "depth.png": Screen("depth?graph=karate&view=measure"),
     "train.png": Screen("train", _train),
     "course.png": Screen("home?present=start-here&scene=2"),

@@ -74,8 +74,6 @@ SEQUENTIAL = [[0, EMPTY], [0.5, "#5b9be6"], [1, DEEP]]
 DIVERGING = [[0, "#c8500a"], [0.5, EMPTY], [1, ACCENT]]
 #: These are for cells with a number in them, which must be legible on every shade.
 BEHIND_TEXT = CellScales(unsigned=[[0, EMPTY], [1, COOL]], signed=[[0, WARM], [0.5, EMPTY], [1, COOL]])
-#: This is for nodes with a number written in them. It is the same in both themes.
-COLD_TO_HOT = [[0, "#4f9df0"], [0.5, "#eceef2"], [1, "#f58b33"]]
 #: This is for nodes that are shaded by a number. None of the first nine classes has its hue, so a shade is
 #: never taken for a class, and it is light enough for dark text.
 SHADES = [[0, "#fbf8ff"], [0.5, "#cdb0f2"], [1, "#9658e6"]]

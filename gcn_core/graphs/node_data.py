@@ -181,6 +181,26 @@ def with_labels(graph: Graph, names: Sequence[str]) -> Graph:
     return replace(graph, labels=labels, classes=classes, split=None, colours={}, _translatable_classes={})
 
 
+def with_label_column(graph: Graph, column: str, keep_old_labels: bool) -> Graph:
+    """Return the graph with the labels of one of its node columns. The nodes keep their roles in the split.
+
+    With ``keep_old_labels``, the present labels become a node column, so that they can be chosen again.
+
+    Examples
+    --------
+    >>> pets = with_labels(Graph.from_edges([(1, 2)]), ["cat", "dog"])
+    >>> graph = with_label_column(replace(pets, attributes={"age": ("3", "5")}), "age", keep_old_labels=True)
+    >>> graph.classes, graph.attributes["class"]
+    (('3', '5'), ('cat', 'dog'))
+    """
+    attributes = dict(graph.attributes)
+    if keep_old_labels:
+        names = ["class", *(f"class {number}" for number in range(2, len(attributes) + 2))]
+        free_name = next(name for name in names if name not in attributes)
+        attributes[free_name] = tuple(class_names(graph))
+    return replace(with_labels(graph, attributes[column]), attributes=attributes, split=graph.split)
+
+
 def encode_labels(names: Sequence[str]) -> tuple[Array | None, tuple[str, ...]]:
     """Return a graph's ``labels`` and ``classes``, given each node's class. An empty name is no class."""
     classes = tuple(sorted(set(names) - {""}, key=natural_sort_key))

@@ -119,12 +119,14 @@ def neighbourhood(graph: Graph, centre: int, hops: int, most: int) -> Neighbourh
     return Neighbourhood(nearest_first[: min(most, total)], total)
 
 
-def homophily(graph: Graph) -> float | None:
+def homophily(graph: Graph, by_weight: bool = False) -> float | None:
     """Return the share of the edges between labelled nodes that join two nodes of the same class.
 
     Parameters
     ----------
     graph : Graph
+    by_weight : bool
+        Whether an edge counts as much as its weight, and not just once.
 
     Returns
     -------
@@ -139,14 +141,14 @@ def homophily(graph: Graph) -> float | None:
     """
     if graph.labels is None:
         return None
-    senders, receivers, _ = graph.edge_list()
+    senders, receivers, weights = graph.edge_list()
     sender_labels = graph.labels[senders]
     receiver_labels = graph.labels[receivers]
     is_counted = (senders != receivers) & (sender_labels != NO_LABEL) & (receiver_labels != NO_LABEL)
     if not is_counted.any():
         return None
     is_same_class = sender_labels == receiver_labels
-    return float(is_same_class[is_counted].mean())
+    return float(np.average(is_same_class[is_counted], weights=weights[is_counted] if by_weight else None))
 
 
 def class_edge_counts(graph: Graph) -> Array:

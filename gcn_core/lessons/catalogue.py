@@ -117,7 +117,7 @@ def build_view(page: str, context: ViewContext[Settings]) -> View:
     """Build the page's view, without the cache."""
     spec = view_spec(page, context.settings)
     if spec.needs_for(context.settings).nodes and not context.graph.n_nodes:
-        note = _("The graph has no nodes. Draw some on the Graph page, or choose another graph.")
+        note = _("The graph has no nodes. Draw some on the page “Your graph”, or choose another graph.")
         return View(answer=note)
     return spec.build(context)
 

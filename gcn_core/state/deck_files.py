@@ -108,7 +108,9 @@ def _parse_document(data: bytes) -> dict[str, Any]:
     except ValueError as error:
         raise ExplorerError(_("This is not a deck: it is not valid JSON ({detail}).", detail=error)) from None
     if not isinstance(document, dict) or document.get("format") != DECK_FORMAT:
-        raise ExplorerError(_("This is not a GCN Explorer deck. A graph file is opened on the Graph page."))
+        raise ExplorerError(
+            _("This is not a GCN Explorer deck. A graph file is opened on the page “Your graph”.")
+        )
     version = document.get("version")
     if isinstance(version, int) and version > DECK_VERSION:
         raise ExplorerError(

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from gcn_core.graphs.graph import Graph
-from gcn_core.graphs.node_data import numeric_attributes, with_feature_columns, with_labels
+from gcn_core.graphs.node_data import numeric_attributes, with_feature_columns, with_label_column
 from gcn_core.lessons.graph.findings import label_columns, unused_columns
 from gcn_core.text.translation import _
 from gcn_ui import controls
@@ -35,7 +35,11 @@ def _show_feature_columns(session: Session, graph: Graph) -> None:
     key = f"columns-{graph.fingerprint}"
 
     def use_columns() -> None:
-        _replace_graph(session, with_feature_columns(graph, st.session_state[key]), {"features": "own"})
+        edited = replace(session.editor.drawing(), graph=with_feature_columns(graph, st.session_state[key]))
+        # Features that no column holds could not be chosen again, so their graph stays as it is.
+        are_in_columns = bool(graph.feature_names) and set(graph.feature_names) <= set(numeric)
+        would_lose_features = graph.features is not None and not are_in_columns
+        session.editor.edit(edited, {"features": "own"}, as_copy=would_lose_features)
 
     st.multiselect(
         _("Features from node columns"),
@@ -53,13 +57,17 @@ def _show_label_column(session: Session, graph: Graph) -> None:
     columns = list(graph.attributes)
     sources = label_columns(graph)
     in_use = sources[0] if sources and not session.editor.settings.communities else None
+    has_labels_of_its_own = bool(graph.classes) and not sources
+    shows_own_labels = has_labels_of_its_own and not session.editor.settings.communities
 
     def use_column(name: str | None) -> None:
         # Whether or not the column is accepted, the next menu is a new one, which shows what is in use.
         session.field_versions.pop(_LABEL_MENU, None)
         if name is None or session.editor.drawing().graph != graph:
             return
-        labelled = graph if name in sources else with_labels(graph, graph.attributes[name])
+        labelled = graph
+        if name not in sources:
+            labelled = with_label_column(graph, name, keep_old_labels=has_labels_of_its_own)
         _replace_graph(session, labelled, {"communities": False})
 
     version = session.field_version(_LABEL_MENU, (graph.fingerprint, in_use))
@@ -68,8 +76,10 @@ def _show_label_column(session: Session, graph: Graph) -> None:
         columns,
         index=None if in_use is None else columns.index(in_use),
         key=controls.watch_field(f"{_LABEL_MENU}-{version}", in_use, use_column),
-        placeholder=_("No column is in use"),
-        help=_("Each different value in the column becomes a class. They replace the graph's labels."),
+        placeholder=_("The graph's own labels") if shows_own_labels else _("No column is in use"),
+        help=_(
+            "Each different value in the column becomes a class. The present labels are kept as a column."
+        ),
     )
 
 

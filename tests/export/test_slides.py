@@ -276,3 +276,9 @@ def test_a_name_in_a_formula_is_its_own_letters():
 def test_no_text_opens_a_group_or_a_command_of_its_own(text):
     bare = re.sub(r"\\[{}$%#&_^~=,|]", "", prose_to_latex(text))
     assert bare.count("{") == bare.count("}") and not bare.count("$") % 2 and not set("%#&") & set(bare)
+
+
+def test_a_question_with_a_reveal_does_not_show_the_views_conclusion():
+    scene = Scene("depth", Settings(), question="When does it collapse?", reveal={"norm": "row"})
+    question, answer = slides_of(scene)
+    assert "sets in" not in question.remarks and "sets in" in answer.remarks

@@ -121,6 +121,12 @@ def test_the_answer_compares_the_edges_with_all_pairs_of_labelled_nodes(graph, c
     assert ("No edge" in answer) == (n_classes > 1 and not on_edges)
     if n_classes < 2 or not on_edges:
         return
+    assert ("No two labelled nodes" in answer) == (not any(on_pairs))
+    if not any(on_pairs):
+        return
+    if graph.weighted:
+        weights = [a[i, j] for i in nodes for j in nodes if i != j and a[i, j]]
+        assert number(answer, "by weight, #") == approx(np.average(on_edges, weights=weights), abs=0.006)
     share, chance = np.mean(on_edges), np.mean(on_pairs)
     assert number(answer, "# of the edges") == approx(share, abs=0.006)
     assert number(answer, "would give #") == approx(chance, abs=0.006)

@@ -50,7 +50,7 @@ def test_a_shuffle_changes_a_and_only_moves_h(graph, choice):
     if changed:
         assert number(text, "changes #") == changed and "keeps its embedding" in text
     else:
-        assert "same adjacency matrix" in text or "original order" in text
+        assert "same adjacency matrix" in text or graph.n_nodes == 1
 
 
 def weisfeiler_lehman_hash(graph, rounds):

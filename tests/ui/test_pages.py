@@ -334,3 +334,22 @@ def test_a_training_that_is_stopped_before_its_model_is_built():
     session.editor.change({"steps": 7})
     session.runs.training(session.editor.context()).stop()
     assert "at step 0 of 7" in shown(opened("train", app=app, steps=7))
+
+
+def test_choosing_other_columns_loses_neither_labels_nor_marks_nor_features():
+    graph = replace(
+        AWKWARD["a class of one"],
+        attributes={"age": tuple("1234567")},
+        split=[1, 0, 0, 0, 0, 3, 1],
+        features=[[0.5]] * 7,
+    )
+    app = opened("graph", graph, view="data")
+    editor = app.session_state["session"].editor
+    labelled(app.selectbox, "Labels from a node column").set_value("age").run()
+    labelled(app.selectbox, "Labels from a node column").set_value("class").run()
+    restored = editor.scene().own
+    assert replace(restored, attributes=graph.attributes) == graph
+
+    entry = editor.location().entry_id
+    app.multiselect[0].set_value(["age"]).run()
+    assert editor.scene().own.feature_names == ("age",) and editor.location().entry_id != entry

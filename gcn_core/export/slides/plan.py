@@ -128,6 +128,8 @@ def opening_slide(
 ) -> Generator[ExportProgress, None, tuple[Slide, ViewContext[Settings]]]:
     """Compute the scene as it opens, before any answer. Return its slide, and the context of its view."""
     view, context = yield from build_scene_view(scene, progress, untrained=answer_is_training(scene))
+    if scene.has_answer and view.rows and not trains_live(scene):
+        view = replace(view, answer="")  # The view's own conclusion would give the answer away.
     # Without a reveal, the picture itself answers the question, and its captions would say so.
     captions_answer = bool(scene.question) and not scene.reveal
     hides_captions = _task_replaces_captions(scene) or captions_answer

@@ -27,8 +27,8 @@ from gcn_core.learning.user_models.recording import reachable_modules, record_la
 from gcn_core.runtime.memory import raise_if_cancelled
 from gcn_core.text.translation import _
 
-#: A batch has no more nodes than the graph, which the module can handle, or than this.
-_MIN_BATCH_NODES = 2000
+#: A batch of copies has about this many nodes. A larger one is slower, because it leaves the CPU's cache.
+_BATCH_NODES = 2500
 #: The width that the estimate of the cost takes a hidden layer to have.
 _TYPICAL_WIDTH = 64
 #: On a part of the graph, each log-probability must agree with that on the whole to within this.
@@ -111,7 +111,7 @@ class ModulePredictor:
             return np.array(rows)
 
         removed = np.append(_Part.NO_EDGE, edges)
-        batch_size = max(1, max(self.graph.n_nodes, _MIN_BATCH_NODES) // len(self._part.nodes))
+        batch_size = max(1, _BATCH_NODES // len(self._part.nodes))
         results = []
         for start in range(0, len(removed), batch_size):
             raise_if_cancelled()
@@ -155,7 +155,7 @@ class ModulePredictor:
         if not _is_edge_list(self._data.edge_index) or any(key in self._data for key in ("adj", "adj_t")):
             return None
         part = _Part(self._data, self._edge_numbers, is_inside, self.node)
-        if 2 * len(part.nodes) > max(self.graph.n_nodes, _MIN_BATCH_NODES):
+        if 2 * len(part.nodes) > max(self.graph.n_nodes, _BATCH_NODES):
             return None
         # The copy in the middle has no edges, which shows if one copy has a bearing on another.
         data, rows = part.copies_without(np.array([_Part.NO_EDGE, _Part.ALL_EDGES, _Part.NO_EDGE]))

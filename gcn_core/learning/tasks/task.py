@@ -165,7 +165,7 @@ def training_problem(graph: Graph, rule: str = AUTOMATIC) -> str:
     """Return why no classifier of this graph's nodes can be trained, or an empty string if one can."""
     if graph.labels is None or (graph.labels == NO_LABEL).all():
         return _(
-            "This graph has no labels to learn. Give its nodes classes on the Graph page, or load a "
+            "This graph has no labels to learn. Give its nodes classes on the page “Your graph”, or load a "
             "node table with a class column."
         )
     name = only_class(graph)

@@ -9,7 +9,7 @@ from gcn_core.text.translation import N_, _, join_sentences, join_with_and
 _VERDICTS = {
     "set in": N_(
         "Over-smoothing sets in at layer {onset}: from there on, the embeddings differ less than "
-        "{smoothed:.0%} as much as the input features."
+        "{smoothed:.0%} as much as the input features, by their mean cosine distance."
     ),
     "slow": N_(
         "Over-smoothing is slow here: at layer {k}, the embeddings still differ {share} as much as the "
@@ -49,7 +49,7 @@ def describe_verdict(verdict: SmoothingVerdict) -> str:
     if verdict.kind == "set in" and verdict.n_components > 1:
         return _(
             "Over-smoothing sets in at layer {k}: within the {n:,} components, the embeddings then differ "
-            "less than {smoothed:.0%} as much as the input features.",
+            "less than {smoothed:.0%} as much as the input features, by their mean cosine distance.",
             k=verdict.onset,
             n=verdict.n_components,
             smoothed=SMOOTHED_SHARE,

@@ -94,7 +94,7 @@ def _with_study(
             if context.graph.n_nodes > MAX_NODES or context.graph.n_edges > MAX_EDGES:
                 note = _(
                     "This page's limit is {nodes:,} nodes and {edges:,} edges. Extract a neighbourhood on "
-                    "the Graph page, or use the command gcn-explorer smooth.",
+                    "the page “Your graph”, or use the command gcn-explorer smooth.",
                     nodes=MAX_NODES,
                     edges=MAX_EDGES,
                 )

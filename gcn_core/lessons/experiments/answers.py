@@ -11,6 +11,7 @@ from gcn_core.lessons.experiments.findings import (
     HomophilyThreshold,
     compare_rows,
 )
+from gcn_core.lessons.experiments.homophily import describe_rebound
 from gcn_core.lessons.experiments.report import complete_cells, is_complete, rows_and_columns
 from gcn_core.text.translation import N_, _, join_sentences, join_with_and, join_with_semicolons
 
@@ -46,6 +47,8 @@ def describe_further_findings(result: Result) -> str:
         return _describe_harmful_sums(result)
     if result.experiment == "depth":
         return _describe_remedies(result)
+    if result.experiment == "homophily":
+        return describe_rebound(result)
     return ""
 
 

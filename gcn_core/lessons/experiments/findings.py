@@ -101,6 +101,26 @@ class HomophilyThreshold:
 
 
 @dataclass(frozen=True)
+class HomophilyRebound:
+    """That the GCN is clearly better at the lowest homophily than at the one where it is worst."""
+
+    #: The columns of the lowest homophily and of the GCN's worst result.
+    last: str
+    worst: str
+    #: The GCN's accuracies in those two.
+    accuracies: Comparison
+
+    @classmethod
+    def of(cls, result: Result) -> "HomophilyRebound | None":
+        """Look for it in a complete result of the homophily experiment."""
+        cells = complete_cells(result)
+        _rows, columns = rows_and_columns(result)
+        worst = min(columns, key=lambda column: cells["GCN", column].mean())
+        accuracies = Comparison.of(cells["GCN", columns[-1]], cells["GCN", worst])
+        return cls(columns[-1], worst, accuracies) if accuracies.sign > 0 else None
+
+
+@dataclass(frozen=True)
 class DepthCause:
     """Why the plain GCN fails at `DEEP` layers, as the ablations show it."""
 

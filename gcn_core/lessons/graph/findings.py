@@ -61,6 +61,8 @@ class Homophily:
     of_edges: float | None
     #: The same share among all pairs of nodes, which is what edges that were drawn at random would have.
     of_pairs: float
+    #: The share of those edges' weight that stays within a class, if the graph is weighted.
+    of_weight: float | None = None
 
     @classmethod
     def of(cls, graph: Graph) -> "Homophily":
@@ -71,7 +73,10 @@ class Homophily:
         same_class_pairs = sum(comb(size, 2) for size in class_sizes)
         all_pairs = comb(sum(class_sizes), 2)
         n_classes = sum(size > 0 for size in class_sizes)
-        return cls(n_classes, GraphStructure.of(graph).homophily, same_class_pairs / max(all_pairs, 1))
+        of_weight = homophily(graph, by_weight=True) if graph.weighted else None
+        return cls(
+            n_classes, GraphStructure.of(graph).homophily, same_class_pairs / max(all_pairs, 1), of_weight
+        )
 
 
 @dataclass(frozen=True)

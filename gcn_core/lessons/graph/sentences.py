@@ -161,13 +161,20 @@ def _describe_homophily(homophily: Homophily) -> str:
         return _("All labelled nodes are of the same class, so homophily means nothing here.")
     if homophily.of_edges is None:
         return _("No edge joins two labelled nodes, so homophily cannot be measured.")
+    if not homophily.of_pairs:
+        return _("No two labelled nodes share a class, so homophily means nothing here.")
     evidence = _(
         "Among labelled nodes, {edges} of the edges stay within a class, where random edges would give "
         "{pairs}.",
         edges=format_percent(homophily.of_edges),
         pairs=format_percent(homophily.of_pairs),
     )
-    return join_sentences(_homophily_verdict(homophily.of_edges, homophily.of_pairs), evidence)
+    by_weight = ""
+    if homophily.of_weight is not None:
+        by_weight = _(
+            "Counted by weight, {share} stay within one.", share=format_percent(homophily.of_weight)
+        )
+    return join_sentences(_homophily_verdict(homophily.of_edges, homophily.of_pairs), evidence, by_weight)
 
 
 def _homophily_verdict(of_edges: float, of_pairs: float) -> str:

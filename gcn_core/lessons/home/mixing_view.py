@@ -59,7 +59,7 @@ def _mixing_figure(context: ViewContext[HomeSettings], states: Sequence[Mixing])
         node_size = max(node_size, round(widest_name) + _NAME_FONT_SIZE)
         network.panel.fit_to_points(network.points, padding=0.6 * node_size)
     network.draw_edges()
-    shading = {"colorscale": theme.COLD_TO_HOT, "cmin": low, "cmax": high if high != low else high + 1}
+    shading = {"colorscale": theme.SHADES, "cmin": low, "cmax": high if high != low else high + 1}
     nodes_trace = network.draw_nodes(shading=shading)
     if shows_numbers:
         numbered_nodes = {

@@ -44,6 +44,12 @@ def describe_mixing_outcome(start: Mixing, end: Mixing) -> str:
         return describe_mixing(start, start)
     if end.is_nearly_uniform(start):
         return _("Neighbours' numbers draw together, until all nodes hold nearly the same one.")
+    if end.gap < start.gap / 100:
+        return _(
+            "Neighbours' numbers draw together, but distant or unconnected parts of the graph still differ "
+            "after {n} rounds.",
+            n=end.rounds,
+        )
     if end.gap < start.gap:
         return _(
             "Neighbours' numbers draw together, though some differences outlast {n} rounds.", n=end.rounds
@@ -91,7 +97,7 @@ def describe_learning_step(learning: Learning, frame: int) -> str:
             all=len(learning.labelled),
         )
     return _(
-        "It is right about {right} of the {all} without a label.",
+        "It classifies {right} of the {all} unlabelled members correctly.",
         right=learning.n_right(frame),
         all=learning.n_unlabelled,
     )

@@ -40,7 +40,11 @@ class ShuffledLayer:
     @classmethod
     def of(cls, graph: Graph, x: Array, weight: Array, norm: str, loops: bool, seed: int) -> "ShuffledLayer":
         """Shuffle the nodes by this seed, and compute both layers. The seed 0 leaves the order as it is."""
-        order = np.random.default_rng(seed).permutation(graph.n_nodes) if seed else np.arange(graph.n_nodes)
+        order = np.arange(graph.n_nodes)
+        if seed:
+            drawn = np.random.default_rng(seed).permutation(graph.n_nodes)
+            # A few nodes often come out in the order that they had, which would show nothing.
+            order = np.roll(order, 1) if np.array_equal(drawn, order) else drawn
         shuffled = graph.subgraph(order)
         before = build_operator(graph, norm, self_loops=loops).matrix @ x @ weight
         after = build_operator(shuffled, norm, self_loops=loops).matrix @ x[order] @ weight

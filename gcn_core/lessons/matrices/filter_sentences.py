@@ -25,6 +25,8 @@ _STEP_COSTS = (
 _SINGLE_PARAMETER_STEP = 4
 #: Mean frequencies that differ by less than this count as the same.
 _SAME_FREQUENCY = 1e-6
+#: A change of the mean frequency by less than this share of it is called hardly any.
+_SMALL_CHANGE = 0.05
 
 
 def describe_highest_frequency(highest: HighestFrequency) -> str:
@@ -66,6 +68,12 @@ def describe_smoothing(after: FilteredSignal, start: FilteredSignal) -> str:
         "now": format_distinct_from(start.frequency, after.frequency, digits=2),
         "n": after.layers,
     }
+    if abs(after.frequency - start.frequency) < _SMALL_CHANGE * start.frequency:
+        return _(
+            "The layers hardly change how smooth this signal is. In {n} layers, its mean frequency goes from "
+            "{first} to {now}.",
+            **numbers,
+        )
     if after.frequency < start.frequency:
         return _(
             "The layers smooth the signal: they act as a low-pass filter, which damps the differences "

@@ -232,6 +232,8 @@ class Growth:
     sizes: Array
     #: The share of the nodes that end at a tenth or less.
     shrunk: float
+    #: The largest value that any node ends with.
+    peak: float
 
     @classmethod
     def of(cls, operator: Operator) -> "Growth":
@@ -242,7 +244,7 @@ class Growth:
             for _layer in range(GROWTH_LAYERS):
                 h = operator.matrix @ h
                 sizes.append(np.hypot.reduce(h) / len(h) ** 0.5)  # Squaring could overflow.
-        return cls(np.array(sizes), shrunk=float(np.mean(h <= 0.1)))
+        return cls(np.array(sizes), shrunk=float(np.mean(h <= 0.1)), peak=float(h.max()))
 
     @property
     def most_shrink(self) -> bool:

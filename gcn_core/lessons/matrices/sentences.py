@@ -54,6 +54,8 @@ _OPERATOR_DEFINITIONS = {
     ),
 }
 _MAX_NAMED_NODES = 3
+#: An exact form with more characters than this, such as √2000/√2553, says less than a decimal does.
+_MAX_READABLE_LENGTH = 6
 _MAX_VECTOR_ENTRIES = 4
 
 
@@ -64,6 +66,9 @@ def describe_entries(entries: Entries, format_weight: Callable[[float], str]) ->
         return join_sentences(definition, _("On this graph every entry is 0, so no message is sent."))
     smallest = format_weight(entries.smallest)
     largest = format_weight(entries.largest)
+    if max(len(smallest), len(largest)) > _MAX_READABLE_LENGTH:
+        smallest = format_distinct_from(entries.largest, entries.smallest)
+        largest = format_distinct_from(entries.smallest, entries.largest)
     if smallest == largest:
         counts = ngettext(
             "It has {n:,} non-zero entry out of {all:,}, which is {weight}.",
@@ -311,7 +316,7 @@ def describe_normalisation(growth: Growth, plain: Growth | None) -> str:
                 "The plain sum does not normalise, yet on this graph the values do not grow tenfold."
             )
         return join_sentences(conclusion, describe_growth(growth))
-    if growth.trend != "stable":
+    if growth.trend != "stable" or (growth.peak >= 10 and plain.trend != "explodes"):
         conclusion = _("This normalisation does not keep the size of the values steady on this graph.")
     elif plain.trend == "explodes":
         conclusion = _("Normalising, or dividing by the degrees, keeps the values from exploding.")
@@ -324,6 +329,8 @@ def _describe_plain_sum(plain: Growth) -> str:
     size = plain.sizes[-1]
     if not math.isfinite(size):
         return _("With the plain sum they would overflow.")
+    if size == 0:
+        return _("With the plain sum they would all end at 0.")
     return _("The plain sum would multiply their size by {times}.", times=format_decimal(size))
 
 
@@ -352,6 +359,14 @@ def describe_growth(growth: Growth) -> str:
             "starting value.",
             n=GROWTH_LAYERS,
             share=format_percent(growth.shrunk),
+        )
+    if growth.peak >= 3 * size:
+        return _(
+            "After {n} layers the values are {times} times their starting size overall, and {peak} times at "
+            "one node.",
+            n=GROWTH_LAYERS,
+            times=format_decimal(size),
+            peak=format_decimal(growth.peak),
         )
     if abs(size - 1) < 1e-9:
         return _("After {n} layers the values have exactly their starting size.", n=GROWTH_LAYERS)

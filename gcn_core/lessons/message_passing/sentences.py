@@ -113,6 +113,12 @@ def describe_omitted_senders(senders: Senders, n_listed: int) -> str:
 def describe_receptive_field(reaches: Sequence[Reach], name: str, n_nodes: int) -> str:
     """Say how far the named node's receptive field extends. ``reaches`` are those of 0, 1, 2, … layers."""
     reaches = reaches[1:]
+    if not reaches[-1].nodes:
+        return _(
+            "After {n} layers, no node's features reach node {name} any more.",
+            n=reaches[-1].layers,
+            name=name,
+        )
     whole = next((reach for reach in reaches if reach.nodes == n_nodes), None)
     if whole is not None:
         conclusion = ngettext(

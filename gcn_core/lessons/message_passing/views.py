@@ -130,7 +130,8 @@ def _layer_formula(rule: LayerRule) -> str:
 
 def _describe_attention(layer: LayerResult) -> str:
     return _(
-        "The attention score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}.",
+        "The attention score is LeakyReLU(u·mᵢⱼ + v·mᵢᵢ), here with the untrained u = {u} and v = {v}. "
+        "The view “Explain” of the Train page shows the attention of a trained GAT.",
         u=format_vector(layer.weights["a"][:, 0]),
         v=format_vector(layer.weights["b"][:, 0]),
     )

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, short_name
-from gcn_core.learning.tasks.task import only_class
 from gcn_core.lessons.model.findings import (
     MAX_WRITTEN_TERMS,
     PRODUCTS,
@@ -198,7 +197,7 @@ def explain_node(model: WorkedModel, node: int) -> Explanation:
 
 
 def _describe_prediction(model: WorkedModel, node: int) -> str:
-    if only_class(model.context.graph) is not None:
+    if len(model.context.graph.classes) == 1:
         return _("no prediction without a second class")
     (predicted,), (probability,) = predictions(model.current_step.p[[node]])
     if predicted == NO_LABEL:

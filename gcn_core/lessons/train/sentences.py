@@ -39,7 +39,7 @@ _ORIGINS = {
     "few": N_(
         "With fewer than {few} labels a class on average, all of them are used for training, {train:,} in "
         "all, so no accuracy can be measured on unseen nodes. To hold some out anyway, mark them for testing "
-        "on the Graph page."
+        "on the page “Your graph”."
     ),
     "random": N_(
         "The labels are split at random within each class: {train:,} for training, {validation:,} for "

@@ -30,6 +30,8 @@ _LINK_VERDICTS = {
 }
 #: Below this many edges in the test, an AUC is called coarse.
 _FEW_EDGES = 30
+#: With fewer than this, there is no verdict at all.
+_TOO_FEW_EDGES = 3
 
 
 def describe_link_progress(run: Run) -> str:
@@ -89,6 +91,8 @@ def describe_link_result(recovery: LinkRecovery) -> str:
         auc=recovery.auc,
         baseline=recovery.baseline_auc,
     )
+    if recovery.n_tested < _TOO_FEW_EDGES:
+        return join_sentences(_("The test has too few edges to tell."), auc)
     return join_sentences(_(_LINK_VERDICTS[recovery.standing]), auc)
 
 

@@ -15,7 +15,7 @@ from gcn_core.learning.explanation.effects import Change, EdgeNumbers, Effects
 from gcn_core.lessons.common.context import position_in
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train.why import sentences
-from gcn_core.lessons.train.why.findings import NEGLIGIBLE, WhatIf
+from gcn_core.lessons.train.why.findings import WhatIf
 from gcn_core.lessons.train.why.names import class_name, edge_name, feature_name
 from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _, join_sentences
@@ -56,6 +56,11 @@ def effects_view(
         "An edge's effect is exact: the edge is removed and the model is run again, degrees included. A "
         "feature's is an estimate, its gradient times its value over all nodes."
     )
+    if graph.features is None and len(effects.features):
+        example = feature_name(graph, effects.features[0])
+        method = join_sentences(
+            method, _("With X = I, {name} is the feature that only that node has.", name=example)
+        )
     answer = sentences.describe_explanation(effects, graph)
     notes = [sentences.describe_truth(effects, graph), sentences.describe_unused_edges(effects)]
     if what_if is not None:
@@ -121,7 +126,7 @@ def _network_figure(graph: Graph, placement: Placement, effects: Effects, change
     senders, receivers = senders[~is_loop], receivers[~is_loop]
     edges = EdgeNumbers(graph).of(placement.nodes[senders], placement.nodes[receivers]).tolist()
     effect_of = dict(zip(effects.edges.tolist(), effects.edge_effects.tolist(), strict=True))
-    largest = abs(effects.edge_effects).max(initial=NEGLIGIBLE)
+    largest = abs(effects.edge_effects).max(initial=0) or 1
     hover_texts = []
     for edge, sender, receiver in zip(edges, senders, receivers, strict=True):
         effect = effect_of.get(edge, 0.0)
@@ -158,7 +163,7 @@ def _bars_figure(graph: Graph, effects: Effects, change: Change) -> PlotlyDict:
     features = effects.features[shown]
     feature_names = [feature_name(graph, column) for column in features]
     feature_values = effects.contributions[features]
-    limit = abs(np.concatenate([edge_values, feature_values])).max(initial=NEGLIGIBLE)
+    limit = abs(np.concatenate([edge_values, feature_values])).max(initial=0) or 1
 
     panel = _bars_panel(builder, (0.55, 1), _("Effect of an edge"), limit)
     _add_bars(panel, CLICKED_EDGE, effects.edges[shown], edge_names, edge_values, change.edges)
@@ -187,7 +192,7 @@ def _add_bars(
     texts = [f"✕ {label}" if is_gone else label for label, is_gone in zip(labels, is_removed, strict=True)]
     panel.add_text(np.zeros(len(rows)), rows - 0.33, texts, at="middle right")
     panel.add_text(
-        np.full(len(rows), right), rows - 0.33, list(map(_format_points, values)), at="middle left"
+        np.full(len(rows), 0.999 * right), rows - 0.33, list(map(_format_points, values)), at="middle left"
     )
     bar: PlotlyDict = {"orientation": "h", "y": rows.tolist()}
     marker = {"color": list(map(_colour_of, values)), "opacity": np.where(is_removed, 0.3, 1).tolist()}

@@ -47,7 +47,9 @@ def format_probability(probability: float) -> str:
     >>> format_probability(0.8712), format_probability(0.99996), format_probability(1e-9)
     ('87.1%', '99.996%', '0.0%')
     """
-    if 0.9995 <= probability < 1 - 1e-8:
+    if probability > 0.99999:
+        return ">99.999%"
+    if probability >= 0.9995:
         return f"{format_distinct_from(100, 100 * probability)}%"
     return f"{probability:.1%}"
 
