@@ -204,7 +204,7 @@ def _noisy_neighbours(nx: Any, options: GeneratorOptions) -> Graph:
     noise = _FEATURE_NOISE * rng.normal(size=(options.size, _NOISY_CLASSES))
     features = np.column_stack([np.eye(_NOISY_CLASSES)[shown_class] + noise, is_decoy])
     graph = replace(Graph.from_edges(edges, nodes=range(options.size)), features=features.round(3))
-    names = [_block_name(label) for label in shown_class[~is_decoy]]
+    names = [_block_name(label) for label in shown_class[~is_decoy].tolist()]
     return with_labels(graph, [*names, *[""] * is_decoy.sum()])
 
 

@@ -62,8 +62,9 @@ class NetworkPredictor:
         """Return the node's probabilities (classes,) after a change."""
         field = self._field
         if change.edges:
-            kept = [np.delete(part, change.edges) for part in (self._senders, self._receivers, self._weights)]
-            adjacency = adjacency_matrix(self.graph.n_nodes, *kept, directed=self.graph.directed)
+            kept = np.delete(np.arange(len(self._weights)), change.edges)
+            senders, receivers, weights = self._senders[kept], self._receivers[kept], self._weights[kept]
+            adjacency = adjacency_matrix(self.graph.n_nodes, senders, receivers, weights, self.graph.directed)
             task = replace(self._problem.task, graph=replace(self.graph, adjacency=adjacency))
             field = self._field_of(Problem.from_task(task, self._setup))
         scales = torch.ones(self.graph.inputs.shape[1])
