@@ -25,6 +25,7 @@ from gcn_core.lessons.common.controls import (
     Select,
     SettingControl,
     Slider,
+    Text,
     Toggle,
 )
 from gcn_core.text.translation import _
@@ -107,18 +108,10 @@ def draw(control: Control) -> None:
             low, high = _range_including(control, value)
             st.slider(control.label, low, high, value, control.step, key=key, help=control.help)
         case Number():
+            _draw_number(control)
+        case Text():
             key, value = _bind(control)
-            low, high = _range_including(control, value)
-            st.number_input(
-                control.label,
-                low,
-                high,
-                value,
-                control.step,
-                format=control.format,
-                key=key,
-                help=control.help,
-            )
+            st.text_input(control.label, value, control.max_length, key, help=control.help)
         case MultiSelect():
             _draw_multiselect(control)
         case NodePicker():
@@ -195,6 +188,14 @@ def _draw_segments(control: Segments) -> None:
         help=control.help,
         label_visibility="visible" if control.show_label else "collapsed",
         width="stretch" if control.full_width else "content",
+    )
+
+
+def _draw_number(control: Number) -> None:
+    key, value = _bind(control)
+    low, high = _range_including(control, value)
+    st.number_input(
+        control.label, low, high, value, control.step, format=control.format, key=key, help=control.help
     )
 
 

@@ -5,17 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.api.graphs import as_graph, from_pyg
+from gcn_core.api.predicting import fit_together
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.learning.explanation.effects import Effects, Predictor, measure_effects
 from gcn_core.learning.explanation.lookup import Lookup
 from gcn_core.learning.run import Run
-from gcn_core.learning.tasks.task import Task
-from gcn_core.learning.user_setup import UserSetup
 from gcn_core.text.translation import _
 
 if TYPE_CHECKING:
@@ -87,8 +85,10 @@ def explain(
     if isinstance(model, list) and model and isinstance(model[0], Run):
         raise ExplorerError(_("This is a list of runs. Pass one of them, such as runs[0]."))
     is_pyg = not hasattr(data, "adjacency")  # A Graph and a NetworkX graph have that.
-    runs_our_network = isinstance(model, Run) and not isinstance(model.setup, UserSetup)
-    graph = _graph_of(data, needs_features=runs_our_network) if is_pyg else as_graph(data)
+    if isinstance(model, Run):
+        model, graph = fit_together(model, data)
+    else:
+        graph = _graph_of(data) if is_pyg else as_graph(data)
     lookup = Lookup(graph, by_index=is_pyg)
     index = lookup.node(node)
     change = lookup.change(without_edges, without_features)
@@ -99,7 +99,7 @@ def explain(
     if isinstance(model, Run):
         if forward is not None:
             raise ExplorerError(_("A run knows how to call its model, so leave out the argument forward."))
-        effects, what_if = _explain_run(model, data if is_pyg else None, graph, index, measure)
+        effects, what_if = _explain_run(model, graph, index, measure)
     else:
         effects, what_if = _explain_module(model, forward, data if is_pyg else None, graph, index, measure)
     return Explanation(graph, _node_keys(data, graph, is_pyg), effects, change, what_if)
@@ -108,12 +108,10 @@ def explain(
 _Measure = Callable[[Predictor], tuple[Effects, Array | None]]
 
 
-def _graph_of(data: Any, needs_features: bool) -> Graph:
-    """Convert a PyG graph. A module gets the features directly, so then only their number is kept."""
+def _graph_of(data: Any) -> Graph:
+    """Convert a PyG graph for a module. That gets the features directly, so only their number is kept."""
     from gcn_core.graphs import pyg
 
-    if needs_features:
-        return as_graph(data)
     with warnings.catch_warnings(action="ignore"):  # Nothing is left out of what the module gets.
         graph = from_pyg(pyg.without_features(data), weight="none")
     if data.x is None:
@@ -144,14 +142,8 @@ def _explain_module(
         return measure(predictor)
 
 
-def _explain_run(
-    run: Run, data: Any, graph: Graph, node: int, measure: _Measure
-) -> tuple[Effects, Array | None]:
-    from gcn_core.learning.explanation.runs import check_run_fits, with_predictor
+def _explain_run(run: Run, graph: Graph, node: int, measure: _Measure) -> tuple[Effects, Array | None]:
+    from gcn_core.learning.explanation.runs import with_predictor
+    from gcn_core.learning.prediction import task_for
 
-    check_run_fits(run, graph)
-    if isinstance(run.setup, UserSetup) and run.setup.code is not None:
-        run = replace(run, setup=replace(run.setup, code=replace(run.setup.code, data=data)))
-    n_classes = np.asarray(run.probabilities).shape[1]
-    labels = np.zeros(graph.n_nodes, dtype=int)
-    return with_predictor(Task(graph, labels, np.ones_like(labels), n_classes, ""), run, node, measure)
+    return with_predictor(task_for(run, graph), run, node, measure)

@@ -40,7 +40,7 @@ class Explanation:
     edges_in_reach : int
         How many edges can matter. If that is more than ``len(edges)``, only the nearest were tried.
     features : dict of int to float
-        Gradient × input for each column of the features where it is not 0, largest first.
+        Gradient × input for each column of the model's input where it is not 0, largest first.
     what_if : ndarray of shape (classes,), or None
         The probabilities without the edges and features that were named, if any were.
     """

@@ -10,6 +10,7 @@ from gcn_core.api.graphs import as_graph
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Role
 from gcn_core.learning.diagnosis.performance import largest_class_share
+from gcn_core.learning.inputs import Inputs
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.learning.tasks.task import as_task, requested_rule
@@ -113,7 +114,13 @@ def train(
     test_labels = task.labels[task.items(Role.TEST)]
     largest = largest_class_share(test_labels) if len(test_labels) else None
     return [
-        replace(run, fingerprint=graph.fingerprint, split=task.split, largest_class_accuracy=largest)
+        replace(
+            run,
+            fingerprint=graph.fingerprint,
+            split=task.split,
+            largest_class_accuracy=largest,
+            inputs=Inputs.of(graph),
+        )
         for run in runs
     ]
 

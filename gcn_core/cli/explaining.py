@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 
 from gcn_core.cli.common import Output, open_graph, print_notice
 from gcn_core.cli.training import chosen_setup
+from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.explanation.effects import Effects, Predictor, measure_effects
 from gcn_core.learning.explanation.lookup import Lookup
@@ -19,6 +20,8 @@ def explain(arguments: Namespace) -> Output:
     from gcn_core.lessons.train.why.report import text_report
 
     setup = chosen_setup(arguments)
+    if setup.reuse_problem:
+        raise ExplorerError(setup.reuse_problem)
     graph = open_graph(arguments).graph
     task = as_task(graph, requested_rule(graph, arguments.split))
     lookup = Lookup(graph)
@@ -27,7 +30,8 @@ def explain(arguments: Namespace) -> Output:
 
     # These import torch, for which a mistyped name should not wait.
     from gcn_core.learning.any_model import train_to_end, training_notices
-    from gcn_core.learning.explanation.runs import check_run_fits, with_predictor
+    from gcn_core.learning.explanation.runs import with_predictor
+    from gcn_core.learning.prediction import check_can_run_again
 
     def measure(predictor: Predictor) -> tuple[Effects, Array]:
         return measure_effects(predictor, arguments.max_edges), predictor.probabilities(change)
@@ -36,7 +40,7 @@ def explain(arguments: Namespace) -> Output:
         [run] = train_to_end(task, setup, [arguments.seed], arguments.device, curves=False)
         for notice in [*setup.notices, *training_notices([run])]:
             print_notice(notice)
-        check_run_fits(run, graph)
+        check_can_run_again(run)
         effects, after = with_predictor(task, run, node, measure)
 
     edges = zip(effects.senders, effects.receivers, effects.edge_effects.tolist(), strict=True)

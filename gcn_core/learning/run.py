@@ -1,18 +1,22 @@
 """The record of one training run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.gpu_problems import GpuProblem
+from gcn_core.learning.inputs import Inputs
 from gcn_core.learning.setup import Setup
 from gcn_core.runtime.display import Displayable
 from gcn_core.text.translation import _, join_sentences
 
 #: The curves of a run. For links, the two accuracies are AUCs.
 HISTORY_KEYS = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
+#: What the methods of a `Run` do that need the layers above this one. ``api/predicting.py`` fills it in.
+RUN_METHODS: dict[str, Callable[..., Any]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +95,8 @@ class Run(Displayable):
         testing. `train_mask`, `val_mask` and `test_mask` give the same as PyG's masks.
     largest_class_accuracy
         What always answering the largest class would score on the test nodes, if there are any.
+    inputs
+        The features that it was trained on, against which `predict` holds those of another graph.
 
     Examples
     --------
@@ -118,6 +124,7 @@ class Run(Displayable):
     gpu_problem: GpuProblem | None = None
     split: Array | None = None
     largest_class_accuracy: float | None = None
+    inputs: Inputs | None = None
 
     @property
     def train_mask(self) -> Array:
@@ -161,6 +168,36 @@ class Run(Displayable):
         elif self.test_accuracy is not None:
             parts.append(f"test_accuracy={self.test_accuracy:.3f}")
         return f"Run({', '.join(parts)})"
+
+    def predict(self, graph: Any) -> Array:
+        """Classify the nodes of another graph with the same features, with no retraining.
+
+        Parameters
+        ----------
+        graph : Graph, torch_geometric.data.Data or networkx.Graph
+            It needs no labels. Features are matched by name if both graphs name them, and otherwise by
+            position.
+
+        Returns
+        -------
+        ndarray, shape (nodes, classes)
+            The probabilities, with the classes of the graph that was trained on.
+
+        Raises
+        ------
+        ExplorerError
+            If the graph has other features, which it names. Also for label propagation and Node2Vec, and for
+            new nodes under one-hot features, since those models have nothing for a new node.
+
+        Examples
+        --------
+        >>> import gcn_core as gcn
+        >>> cora = gcn.load_graph("cora")
+        >>> [run] = gcn.train(cora, steps=3, device="cpu")
+        >>> run.predict(cora.subgraph(range(100))).shape
+        (100, 7)
+        """
+        return RUN_METHODS["predict"](self, graph)
 
     def up_to(self, step: int) -> "Run":
         """Return this unfinished run as it stood after some of its steps.

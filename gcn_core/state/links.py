@@ -12,7 +12,7 @@ from gcn_core.state.scenes import Scene
 from gcn_core.text.translation import _, join_sentences
 
 #: A link writes these settings as lists with commas.
-_LIST_SETTINGS = ("strip", "figures", "labelled", "without_edges", "without_features")
+_LIST_SETTINGS = ("strip", "figures", "labelled", "without_edges", "without_features", "new_edges")
 
 
 def link_query(scene: Scene) -> str | None:

@@ -26,11 +26,25 @@ def test_clicks_choose_a_node_and_take_an_edge_and_a_feature_away(visit):
 
 
 def test_attention_leads_from_a_gcn_to_a_graph_where_it_matters(visit):
-    user = visit("/train?view=why&graph=karate&explained_by=attention")
+    user = visit("/train?view=why&graph=karate&node_lens=attention")
     user.sees("Choose GAT")
     user.press("Train the paper's GAT")
     user.sees("of its coefficients")
     user.press("Try noisy neighbours")
     user.sees("It helps")
     user.at_rest()
+    user.is_legible()
+
+
+def test_a_new_node_is_joined_by_a_click_and_given_typed_features(visit):
+    user = visit("/train?view=why&graph=worked&node_lens=new&new_edges=0")
+    user.sees("It is joined to 1 node.")
+    nodes = "traces.find((trace) => trace.name == 'nodes')"
+    user.click_point("new-node", f"{nodes}.x[3]", f"{nodes}.y[3]", on=nodes)
+    user.sees("It is joined to 2 nodes.")
+    field = user.page.get_by_label("Or type its features", exact=True)
+    field.fill("0, 9")
+    field.press("Enter")
+    user.sees("the new node is predicted to be “1”")
+    user.sees("The new node has the typed features.")
     user.is_legible()

@@ -48,7 +48,7 @@ def test_a_whole_lecture_by_clicker_is_fit_for_the_back_row(visit, name):
             is_fit(number, False)
         user.page.keyboard.press("PageDown")
     user.press("End")
-    user.sees("a node learns from its neighbours")
+    user.sees("Can a few labels sort")
 
 
 @pytest.mark.journey

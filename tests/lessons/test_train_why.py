@@ -131,7 +131,7 @@ def test_attention_helps_among_noisy_neighbours_by_turning_from_the_decoys():
     graph = gcn.load_graph("noisy-neighbours")
     gat, plain = (gcn.train(graph, model=model, seeds=range(3), device="cpu") for model in ("gat", "gcn"))
     assert min(run.test_accuracy for run in gat) > max(run.test_accuracy for run in plain) + 0.03
-    shown = gcn.view("train", "noisy-neighbours", view="why", explained_by="attention", model="gat")
+    shown = gcn.view("train", "noisy-neighbours", view="why", node_lens="attention", model="gat")
     assert "uneven" in shown.view.answer and "It helps" in shown.view.answer
     attention, mean = shown.charts["attention-shares"].figure["data"]
     assert attention["x"][-1] < mean["x"][-1] - 0.05, "the last bar is that of the nodes without a label"
@@ -139,14 +139,14 @@ def test_attention_helps_among_noisy_neighbours_by_turning_from_the_decoys():
 
 @pytest.mark.slow
 def test_the_papers_gat_attends_nearly_uniformly_on_cora():
-    shown = gcn.view("train", "cora", view="why", explained_by="attention", recipe="gat")
+    shown = gcn.view("train", "cora", view="why", node_lens="attention", recipe="gat")
     assert "nearly uniform" in shown.view.answer and "no clear difference" in shown.view.answer
 
 
 @pytest.mark.parametrize("name", slow_except(AWKWARD, ["no edges", "directed", "odd labels", "no labels"]))
 @pytest.mark.parametrize("loops", [True, False])
 def test_attention_and_what_if_on_an_awkward_graph(name, loops):
-    attention = {"explained_by": "attention", "model": "gat", "attention_layer": 9, "attention_head": 3}
+    attention = {"node_lens": "attention", "model": "gat", "attention_layer": 9, "attention_head": 3}
     what_if = {"without_edges": (0, 2, 999), "without_features": (1, 999)}
     for settings in (attention, what_if):
         built = view("train", AWKWARD[name], view="why", loops=loops, **settings)
@@ -155,7 +155,7 @@ def test_attention_and_what_if_on_an_awkward_graph(name, loops):
 
 
 def test_a_model_without_attention_says_what_to_choose():
-    assert "Choose GAT" in words(view("train", view="why", explained_by="attention"))
+    assert "Choose GAT" in words(view("train", view="why", node_lens="attention"))
 
 
 def test_a_click_takes_an_edge_or_a_feature_away_and_puts_it_back():

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import Graph
 from gcn_core.learning.explanation.effects import Predictor
 from gcn_core.learning.explanation.networks import NetworkPredictor
 from gcn_core.learning.footprint import forward_bytes
@@ -14,31 +12,8 @@ from gcn_core.learning.tasks.task import Task
 from gcn_core.learning.user_setup import UserSetup
 from gcn_core.runtime.memory import Reservation
 from gcn_core.runtime.scheduler import worker_slot
-from gcn_core.text.translation import _
 
 T = TypeVar("T")
-
-
-def check_run_fits(run: Run, graph: Graph) -> None:
-    """Refuse a run that has no predictions to explain on this graph, and say why."""
-    if run.probabilities is None or not run.weights:
-        raise ExplorerError(_("This run has no trained weights. Train it to the end first."))
-    if run.diverged:
-        raise ExplorerError(
-            _("This run diverged, so it has no prediction to explain. Try a lower learning rate.")
-        )
-    if isinstance(run.setup, UserSetup):
-        return
-    first_weight = run.weights.get("stem.weight", run.weights["layers.0.weight"])
-    if len(first_weight) != graph.inputs.shape[1]:
-        raise ExplorerError(
-            _(
-                "The run was trained on {trained:,} features, but this graph has {given:,}. Pass the graph "
-                "that it was trained on.",
-                trained=len(first_weight),
-                given=graph.inputs.shape[1],
-            )
-        )
 
 
 def with_predictor(task: Task, run: Run, node: int, use: Callable[[Predictor], T]) -> T:

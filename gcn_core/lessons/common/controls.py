@@ -84,6 +84,13 @@ class Number(SettingControl):
 
 
 @dataclass(frozen=True)
+class Text(SettingControl):
+    """A field for one line of text."""
+
+    max_length: int
+
+
+@dataclass(frozen=True)
 class MultiSelect(SettingControl):
     """A menu in which up to ``max_selections`` numbers are chosen. Its setting is a tuple."""
 
@@ -123,7 +130,7 @@ class Caption:
     full_width: bool = True
 
 
-Control = Select | Segments | Toggle | Slider | Number | MultiSelect | NodePicker | Button | Caption
+Control = Select | Segments | Toggle | Slider | Number | Text | MultiSelect | NodePicker | Button | Caption
 
 
 class Panel(Enum):

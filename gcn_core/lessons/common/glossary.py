@@ -248,6 +248,13 @@ GLOSSARY = {
             "only a few nodes have labels."
         ),
     ),
+    "inductive": Term(
+        N_("inductive learning"),
+        N_(
+            "Learning a model that also works on nodes and graphs that it never saw. A model that can only "
+            "predict for the nodes it was trained with is called transductive."
+        ),
+    ),
     "link-prediction": Term(
         N_("link prediction"),
         N_("Predicting which pairs of nodes are joined by an edge that the model was not shown."),

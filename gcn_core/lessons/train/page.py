@@ -31,13 +31,13 @@ from gcn_core.lessons.common.shared_controls import (
     split_controls,
 )
 from gcn_core.lessons.common.specs import Body, Controls, Needs, PageSpec, Topic, TrainingMode, ViewSpec
+from gcn_core.lessons.train import one_node
 from gcn_core.lessons.train.links import handle_node_click, links_view
 from gcn_core.lessons.train.molecules import molecules_view
 from gcn_core.lessons.train.settings import TASK_MODELS, TrainSettings
 from gcn_core.lessons.train.tasks import has_task
 from gcn_core.lessons.train.views import live_view, nodes_view, results_view
 from gcn_core.lessons.train.why import controls as why_controls
-from gcn_core.lessons.train.why.views import why_view
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import N_, _
 
@@ -162,9 +162,9 @@ def _nodes_sidebar(context: ViewContext[TrainSettings]) -> Controls:
 
 
 def _why_sidebar(context: ViewContext[TrainSettings]) -> Controls:
-    yield from _nodes_sidebar(context)
     if has_task(context):
-        yield from why_controls.sidebar(context)
+        yield from _model_controls(context.settings)
+        yield from one_node.sidebar(context)
 
 
 def _why_toolbar(context: ViewContext[TrainSettings]) -> Controls:
@@ -241,7 +241,7 @@ PAGE = PageSpec(
         ),
         "why": ViewSpec(
             N_("Explain"),
-            why_view,
+            one_node.one_node_view,
             topic=why_controls.topic,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_why_sidebar,

@@ -30,8 +30,9 @@ from gcn_core.text.translation import _
 _RESET_BY_RECIPE = ResetBy("recipe")
 #: The models that are offered for links and molecules, with those of the tasks' own recipes first.
 TASK_MODELS = tuple(dict.fromkeys(["gcn", "gin", *(name for name in MODELS if not MODELS[name].nodes_only)]))
-#: At most this many edges, and as many features, are taken away at once.
+#: At most this many edges, and as many features, are taken away at once. A new node has as many edges.
 MAX_TAKEN_AWAY = 50
+MAX_TYPED_LENGTH = 2000
 _Positions = Annotated[tuple[Annotated[int, Field(ge=0, le=10**9)], ...], Field(max_length=MAX_TAKEN_AWAY)]
 
 
@@ -60,14 +61,20 @@ class TrainSettings(CommonSettings):
     pace: Literal["slow", "steady", "full"] = "steady"
     epoch: Annotated[int | None, FRAME] = Field(None, ge=0)
 
-    # Explaining a prediction
-    explained_by: Literal["effects", "attention"] = "effects"
+    # One node's prediction
+    node_lens: Literal["effects", "attention", "new"] = "effects"
     #: What is taken away for "what if": positions in the graph's edge list, and columns of its features.
     without_edges: Annotated[_Positions, ResetBy("graph"), ResetBy("node")] = ()
     without_features: Annotated[_Positions, ResetBy("graph"), ResetBy("node"), ResetBy("features")] = ()
     attention_layer: int = Field(1, ge=1, le=MAX_LAYERS)
     #: The head that is shown, counted from 1. With 0, the mean of all is.
     attention_head: int = Field(0, ge=0, le=GAT_HEADS)
+    #: The indices of the nodes that a new node is joined to. None stands for an example.
+    new_edges: Annotated[_Positions | None, ResetBy("graph")] = None
+    #: A new node's features as they were typed. Without any, it has those of ``node``.
+    new_features: Annotated[str, ResetBy("graph"), ResetBy("features")] = Field(
+        "", max_length=MAX_TYPED_LENGTH
+    )
 
     # Links
     hidden_edges: float = Field(DEFAULT_HIDDEN_SHARE, ge=0.05, le=0.5)

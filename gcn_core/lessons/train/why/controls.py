@@ -9,7 +9,7 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.structure import hops_to, undirected_adjacency
 from gcn_core.learning.explanation.effects import nearest_first
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.controls import Button, MultiSelect, Segments, Select
+from gcn_core.lessons.common.controls import Button, MultiSelect, Select
 from gcn_core.lessons.common.specs import Controls, Topic
 from gcn_core.lessons.train.settings import MAX_TAKEN_AWAY, TrainSettings
 from gcn_core.lessons.train.why.effects_view import CLICKED_EDGE, CLICKED_FEATURE
@@ -25,22 +25,23 @@ from gcn_core.text.translation import N_, _
 #: A menu lists at most so many of the nearest edges, and so many features.
 _MAX_LISTED = 150
 _NOISY_GRAPH = "noisy-neighbours"
-_EFFECTS_TOPIC = Topic(N_("Why does the model predict this class for this node?"), ("explanation",))
-_ATTENTION_TOPIC = Topic(N_("Which neighbours does a trained GAT attend to?"), ("attention",))
+_TOPICS = {
+    "effects": Topic(N_("Why does the model predict this class for this node?"), ("explanation",)),
+    "attention": Topic(N_("Which neighbours does a trained GAT attend to?"), ("attention",)),
+    "new": Topic(N_("Can a trained model classify a node that it has never seen?"), ("inductive",)),
+}
 
 
 def topic(settings: TrainSettings) -> Topic:
     """Return the question that the view answers."""
-    return _ATTENTION_TOPIC if settings.explained_by == "attention" else _EFFECTS_TOPIC
+    return _TOPICS[settings.node_lens]
 
 
 def sidebar(context: ViewContext[TrainSettings]) -> Controls:
-    """Yield the choice between effects and attention, and the controls of the chosen one."""
-    choices = {"effects": N_("Effects"), "attention": N_("Attention")}
-    yield Segments("explained_by", _("Explain by"), choices, show_label=False, full_width=True)
-    if context.settings.explained_by == "attention":
+    """Yield the controls for the effects or for the attention."""
+    if context.settings.node_lens == "attention":
         yield from _attention_controls(context)
-    else:
+    elif not context.settings.setups()[0].reuse_problem:
         yield from _what_if_controls(context)
 
 
@@ -107,9 +108,9 @@ def _attention_controls(context: ViewContext[TrainSettings]) -> Controls:
 def toolbar(context: ViewContext[TrainSettings]) -> Controls:
     """Yield the buttons that lead on from what is shown."""
     settings = context.settings
-    if settings.explained_by == "effects":
-        if chosen_change(context):
-            yield Button(_("Put everything back"), {"without_edges": (), "without_features": ()})
+    if settings.node_lens == "effects" and chosen_change(context):
+        yield Button(_("Put everything back"), {"without_edges": (), "without_features": ()})
+    if settings.node_lens != "attention":
         return
     has_attention = bool(heads_by_layer(settings.setups()[0], context.graph))
     if not has_attention or (settings.recipe != "gat" and settings.graph != _NOISY_GRAPH):

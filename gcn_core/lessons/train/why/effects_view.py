@@ -51,7 +51,9 @@ def effects_view(
         _("Both are in percentage points of the predicted class's probability."),
         _tables(graph, effects),
     )
-    prediction = Chart("prediction", _probability_figure(graph, effects, what_if))
+    after = None if what_if is None else np.nan_to_num(what_if.after)
+    title = _("Predicted probabilities")
+    prediction = Chart("prediction", probability_figure(graph, effects.probabilities, after, title))
     method = _(
         "An edge's effect is exact: the edge is removed and the model is run again, degrees included. A "
         "feature's is an estimate, its gradient times its value over all nodes."
@@ -92,21 +94,30 @@ def _strongest_part(graph: Graph, effects: Effects, change: Change) -> Placement
 
 
 def network_with_key(
-    graph: Graph, placement: Placement, node: int, marks: list[KeyEntry], share: float
+    graph: Graph,
+    placement: Placement,
+    node: int,
+    marks: list[KeyEntry],
+    share: float,
+    title: str = "",
+    selected: str = "",
 ) -> NetworkPanel:
-    """Start the figure of a node's neighbourhood, above a key to the classes and to these marks."""
+    """Start the figure of a node's neighbourhood, above a key to the classes and to these marks.
+
+    ``title`` and ``selected``, which is what the key calls the node, replace the usual ones.
+    """
     builder = FigureBuilder(share, HEIGHT, (8, 8, 26, 2))
     key = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     labels = np.full(1, NO_LABEL) if graph.labels is None else graph.labels[placement.nodes]
     classes = [entry for label, entry in enumerate(class_key_entries(graph)) if label in labels]
     if NO_LABEL in labels:
         classes.append(KeyEntry(_("no label"), theme.NODE))
-    selected = KeyEntry(_("selected node"), theme.HIGHLIGHT, outline_width=3, symbol="circle-open")
-    groups = [classes, [selected, *marks]]
+    halo = KeyEntry(selected or _("selected node"), theme.HIGHLIGHT, outline_width=3, symbol="circle-open")
+    groups = [classes, [halo, *marks]]
     key_share = key_height(groups, key.width) / key.height
     key.yaxis["domain"] = [0, key_share]
     add_key(key, groups)
-    title = _("Neighbourhood, by true class")
+    title = title or _("Neighbourhood, by true class")
     focus = position_in(placement, node)
     return NetworkPanel.create(builder, graph, placement, y=(key_share + 0.01, 1), title=title, focus=focus)
 
@@ -210,10 +221,8 @@ def _add_bars(
     )
 
 
-def _probability_figure(graph: Graph, effects: Effects, what_if: WhatIf | None) -> PlotlyDict:
-    """Draw the likeliest classes, each with its probability and with what that would be after the change."""
-    before = effects.probabilities
-    after = None if what_if is None else np.nan_to_num(what_if.after)
+def probability_figure(graph: Graph, before: Array, after: Array | None, title: str) -> PlotlyDict:
+    """Draw the likeliest classes, each with its probability and with what that would be after a change."""
     highest = before if after is None else np.maximum(before, after)
     likely = np.argsort(-highest, kind="stable")[:_CLASS_BARS]
     likely = likely[np.argsort(-before[likely], kind="stable")]
@@ -221,7 +230,7 @@ def _probability_figure(graph: Graph, effects: Effects, what_if: WhatIf | None) 
     colours = [class_palette(graph)[label] for label in likely]
 
     builder = FigureBuilder(0.23, HEIGHT, (8, 8, 26, 4))
-    panel = builder.add_panel(title=_("Predicted probabilities"), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    panel = builder.add_panel(title=title, xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     panel.set_ranges((0, 1), (_CLASS_BARS - 0.4, -0.5))
     names = [f"<b>{escape_label(class_name(graph, label))}</b>" for label in likely]
     panel.add_text(np.zeros(len(rows)), rows - 0.32, names, at="middle right")

@@ -1,4 +1,4 @@
-"""Builds the view that explains a prediction, from the current run."""
+"""Builds the pictures that explain a prediction, from the current run."""
 
 from dataclasses import replace
 
@@ -14,7 +14,6 @@ from gcn_core.lessons.train.findings import Split
 from gcn_core.lessons.train.run_log import run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
-from gcn_core.lessons.train.views import with_finished_run
 from gcn_core.lessons.train.why import sentences
 from gcn_core.lessons.train.why.attention_view import ChosenHead, attention_charts
 from gcn_core.lessons.train.why.effects_view import MAX_WHOLE_NODES, effects_view
@@ -29,15 +28,8 @@ from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_sentences
 
 
-@with_finished_run
-def why_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
-    """Explain one node's prediction by the effects of edges and features, or by a GAT's attention."""
-    if context.settings.explained_by == "attention":
-        return _attention_view(context, run, probabilities)
-    return _effects_view(context, run)
-
-
-def _effects_view(context: ViewContext[TrainSettings], run: Run) -> View:
+def explanation_view(context: ViewContext[TrainSettings], run: Run) -> View:
+    """Explain one node's prediction by the effects of edges and features."""
     from gcn_core.learning.explanation.runs import with_predictor  # It imports torch.
 
     task = node_task(context)
@@ -59,7 +51,8 @@ def _effects_view(context: ViewContext[TrainSettings], run: Run) -> View:
     return replace(view, footnotes=[join_sentences(hint, *view.footnotes)])
 
 
-def _attention_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
+def attention_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
+    """Show a GAT's attention at one node, and say what it is worth."""
     graph = context.graph
     heads = heads_by_layer(run.setup, graph)
     if not heads:

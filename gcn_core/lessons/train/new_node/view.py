@@ -1,0 +1,87 @@
+"""Builds the picture of a new node from the current run, and declares its controls."""
+
+import numpy as np
+
+from gcn_core.errors import ExplorerError
+from gcn_core.files.tables import Table
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.structure import hops_to, undirected_adjacency
+from gcn_core.learning.run import Run
+from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.controls import MultiSelect, Text
+from gcn_core.lessons.common.specs import Controls
+from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.train.new_node import figures, sentences
+from gcn_core.lessons.train.new_node.addition import Addition, chosen_neighbours
+from gcn_core.lessons.train.new_node.findings import Arrival
+from gcn_core.lessons.train.settings import MAX_TAKEN_AWAY, MAX_TYPED_LENGTH, TrainSettings
+from gcn_core.lessons.train.why.effects_view import MAX_WHOLE_NODES, probability_figure
+from gcn_core.lessons.train.why.selection import explained_node
+from gcn_core.runtime.cache import array_digest, cached
+from gcn_core.text.translation import _
+
+#: The menu of nodes to join lists at most so many, the nearest to the node that is copied.
+_MAX_LISTED = 3000
+
+
+def new_node_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
+    """Add a node to the graph, classify it with the run's weights, and show which old predictions move."""
+    from gcn_core.learning.prediction import predict  # It imports torch.
+
+    graph = context.graph
+    if graph.features is None:
+        return View(answer=_(sentences.ONE_HOT))
+    try:
+        addition = Addition.chosen_in(context)
+        grown = addition.to(graph)
+        key = ("with a new node", run.key, addition.neighbours, array_digest(addition.features))
+        arrival = Arrival(probabilities, cached(key, lambda: predict(run, grown)))
+    except ExplorerError as error:
+        return View(answer=str(error))
+    if not np.isfinite(arrival.after).all():
+        return View(answer=_("With these features the model's values overflow. Type smaller ones."))
+
+    if graph.n_nodes <= MAX_WHOLE_NODES:
+        placement = figures.place_in_whole(context.placement, addition.neighbours)
+    else:
+        placement = figures.place_part(grown, explained_node(context))
+    figure = figures.network_figure(grown, placement, arrival)
+    network = Chart("new-node", figure, sentences.describe_addition(addition, graph))
+    caption = _("Each pair of bars divides a node's probability among the classes, before and after.")
+    shifts = Chart("old-nodes", figures.shifts_figure(graph, arrival), caption, (_table(graph, arrival),))
+    prediction = Chart(
+        "prediction", probability_figure(graph, arrival.probabilities, None, _("The new node"))
+    )
+    return View(
+        [[network, shifts, prediction]],
+        notes=[_(sentences.WHY_IT_WORKS)],
+        footnotes=[
+            _("Click a node to join the new one to it, or to part them. The graph itself is not edited.")
+        ],
+        answer=sentences.describe_arrival(arrival, graph),
+    )
+
+
+def _table(graph: Graph, arrival: Arrival) -> Table:
+    """Return the old nodes whose probabilities have moved at all."""
+    titles = graph.class_titles
+    shifts = arrival.shifts
+    rows = []
+    for node in arrival.most_affected[: np.count_nonzero(abs(shifts) > 1e-6)]:
+        before, after = arrival.before[node], arrival.after[node]
+        rows.append([graph.ids[node], titles[before.argmax()], titles[after.argmax()], float(shifts[node])])
+    return Table([_("Node"), _("Class before"), _("Class after"), _("Change of probability")], rows)
+
+
+def sidebar(context: ViewContext[TrainSettings]) -> Controls:
+    """Yield the controls for the new node's edges and features."""
+    graph = context.graph
+    if graph.features is None or context.settings.setups()[0].reuse_problem:
+        return
+    neighbours = chosen_neighbours(context)
+    hops = hops_to(undirected_adjacency(graph), np.array([explained_node(context)]), graph.n_nodes)
+    listed = [*np.argsort(hops, kind="stable")[:_MAX_LISTED].tolist(), *neighbours]
+    choices = {node: graph.ids[node] for node in listed}
+    yield MultiSelect("new_edges", _("Joined to"), choices, MAX_TAKEN_AWAY, value=list(neighbours))
+    hint = _("Type all the numbers, or only some, as in x[0]=1, x[5]=0.5. The others are then 0.")
+    yield Text("new_features", _("Or type its features"), MAX_TYPED_LENGTH, help=hint)
