@@ -26,6 +26,8 @@ class _Download(NamedTuple):
     label: str
     hint: str
     make: Callable[[], bytes | str] | None
+    #: Whether the model has no such file at all. The hint then says why.
+    is_impossible: bool = False
 
 
 def menu_entries(session: Session, context: ViewContext[Settings]) -> list[dict[str, Any]]:
@@ -33,7 +35,11 @@ def menu_entries(session: Session, context: ViewContext[Settings]) -> list[dict[
     entries = []
     for filename, download in _downloads(session, context).items():
         is_ready = download.make is not None
-        hint = download.hint if is_ready else _("Available when the training has finished.")
+        hint = (
+            download.hint
+            if is_ready or download.is_impossible
+            else _("Available when the training has finished.")
+        )
         entries.append({"filename": filename, "label": download.label, "hint": hint, "ready": is_ready})
     return entries
 
@@ -69,17 +75,24 @@ def _downloads(session: Session, context: ViewContext[Settings]) -> dict[str, _D
     is_over = job.result is not None
     weights_hint = _("The trained weights, as NumPy arrays.")
     history_hint = _("The values of each run's curves at every step.")
-    return {
+    downloads = {
         "weights.npz": _Download(_("Weights (.npz)"), weights_hint, weights if is_over else None),
         "history.csv": _Download(_("History (CSV)"), history_hint, history if is_over else None),
         **_code_downloads(context, job),
     }
+    if context.settings.setups()[0].model == "label-propagation":
+        hint = _("Label propagation has no weights.")
+        downloads["weights.npz"] = _Download(_("Weights (.npz)"), hint, None, is_impossible=True)
+    return downloads
 
 
 def _code_downloads(context: ViewContext[Settings], job: Training) -> dict[str, _Download]:
     """Return the training as a script and as notebooks, if the model has an equivalent in PyG."""
     settings = context.settings
     setup = settings.setups()[0]
+    if not setup.has_network:
+        hint = _("Scripts and notebooks are offered only for models that have layers.")
+        return {"homework.zip": _Download(_("PyG script"), hint, None, is_impossible=True)}
     if not settings.learns_nodes or setup.architecture.pyg_equivalent is None:
         return {}
     run = job.result

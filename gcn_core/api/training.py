@@ -38,12 +38,13 @@ def train(
         One of our models, such as ``"mlp"``. The default is the recipe's. Or a class or function that builds
         your own ``torch.nn.Module``, as ``model(n_features, n_classes)``. The module returns logits or their
         ``log_softmax``, and is trained as it would be in a plain loop after ``torch.manual_seed(seed)``.
-    recipe : {"tutorial", "kipf", "deep", "gcnii", "gat", "karate"}, default "tutorial"
+        The baselines ``"label-propagation"``, ``"node2vec"`` and ``"sgc"`` bring their own recipes.
+    recipe : {"tutorial", "kipf", "deep", "gcnii", "gat", "karate", "sgc"}, default "tutorial"
         A named set of settings. The default trains a GCN of two layers and 16 hidden units for 101 steps.
     seeds : iterable of int, default (0,)
         Each seed decides the initial weights and the dropout of one run.
     device : {"auto", "cpu", "cuda"}, default "auto"
-        With "auto", a GPU is used if there is one that works.
+        With "auto", a GPU is used if there is one that works. Label propagation and Node2Vec use the CPU.
     split : str or sequence of float, optional
         The shares of the labels for training, validation and testing, such as ``(80, 10, 10)`` or
         ``"80/10/10"``. The default is 60, 20 and 20, but with fewer than 20 labels none are held
@@ -55,6 +56,8 @@ def train(
         Values that replace the recipe's: ``norm``, ``self_loops``, ``remedy``, ``layers``, ``hidden``,
         ``learning_rate``, ``weight_decay``, ``dropout`` and ``steps``. Your own model takes none of the first
         three. It gets ``layers``, ``hidden`` and ``dropout`` through parameters of those names, or of PyG's.
+        Label propagation takes ``alpha``, and its rounds as ``steps``. A node that no label reaches gets the
+        classes' shares of the training labels. Node2Vec takes ``p`` and ``q``. For SGC, ``layers`` is K.
 
     Returns
     -------
@@ -107,7 +110,7 @@ def train(
     for notice in setup.notices:
         warnings.warn(notice, stacklevel=2)
     runs = train_to_end(task, setup, [int(seed) for seed in seeds], device)
-    for notice in training_notices(runs):
+    for notice in training_notices(runs, device):
         warnings.warn(notice, stacklevel=2)
     # The runs were trained on a copy with a completed split, but they belong to the caller's graph.
     test_labels = task.labels[task.items(Role.TEST)]

@@ -1,8 +1,12 @@
 """The subcommands that train."""
 
+import itertools
+import math
 import sys
+import time
 from argparse import Namespace
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,10 +18,11 @@ from gcn_core.errors import ExplorerError
 from gcn_core.files.atomic import write_atomically
 from gcn_core.graphs.datasets import DATASETS, missing_download
 from gcn_core.graphs.graph import Graph
-from gcn_core.learning.models import MODELS
+from gcn_core.learning.models import ALL_MODELS
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.learning.tasks.task import as_task, requested_rule
 from gcn_core.learning.user_setup import UserSetup, make_user_setup
+from gcn_core.runtime.scheduler import progress_reporter
 from gcn_core.text.translation import join_sentences
 
 if TYPE_CHECKING:
@@ -33,7 +38,7 @@ _FEATURE_ADVICE = {
 
 
 #: These flags replace the recipe's settings of the same name.
-_SETUP_FLAGS = ("norm", "self_loops", "remedy", "layers", "hidden", "steps")
+_SETUP_FLAGS = ("norm", "self_loops", "remedy", "layers", "hidden", "steps", "alpha", "p", "q")
 #: `step` prints these matrices, in this order.
 _PRINTED_MATRICES = ("w0", "z0", "h", "w1", "z1", "p", "dz1", "dw1", "dh", "dw0")
 
@@ -94,6 +99,7 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.learning.any_model import train_to_end, training_notices
     from gcn_core.learning.run_diagnosis import diagnose_run
     from gcn_core.lessons.train import sentences
+    from gcn_core.lessons.train.baseline_pictures import describe_unreached
     from gcn_core.lessons.train.diagnosis_sentences import describe_diagnosis, describe_run_recall
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.run_log import predictions_table, run_name
@@ -104,13 +110,15 @@ def train(arguments: Namespace) -> Output:
     task = as_task(graph, rule)
     for notice in setup.notices:
         print_notice(notice)
-    _print_feature_problems(graph, setup, is_built_in=arguments.graph in DATASETS)
+    if setup.has_network:
+        _print_feature_problems(graph, setup, is_built_in=arguments.graph in DATASETS)
 
     seeds = range(arguments.seeds or 1)
-    with redirect_stdout(sys.stderr):  # What a user's module prints is no part of the result.
+    progress = _printing_progress(len(seeds) * setup.steps) if setup.model == "node2vec" else nullcontext()
+    with progress, redirect_stdout(sys.stderr):  # What a user's module prints is no part of the result.
         runs = train_to_end(task, setup, seeds, arguments.device, curves=False)
     first = runs[0]
-    for notice in training_notices(runs):
+    for notice in training_notices(runs, arguments.device):
         print_notice(notice)
     if any(run.diverged for run in runs):
         advice = (
@@ -130,7 +138,11 @@ def train(arguments: Namespace) -> Output:
     accuracy_text = _describe_accuracy(measured, n_seeds=len(runs))
     with redirect_stdout(sys.stderr):
         diagnosis = diagnose_run(task, first)
-    for paragraph in [*describe_diagnosis(diagnosis, first), describe_run_recall(task, first)]:
+    for paragraph in [
+        *describe_diagnosis(diagnosis, first),
+        describe_unreached(task, first),
+        describe_run_recall(task, first),
+    ]:
         if paragraph:
             print_notice(paragraph)
     largest_class = split.largest_class_share if measured else None
@@ -166,11 +178,13 @@ def _experiment_report(result: "Result") -> str:
     from gcn_core.learning.experiments.catalogue import EXPERIMENTS
     from gcn_core.lessons.experiments.answers import describe_conclusion, describe_further_findings
     from gcn_core.lessons.experiments.findings import DepthCause
-    from gcn_core.lessons.experiments.report import ablation_table, result_table
+    from gcn_core.lessons.experiments.report import ablation_table, result_table, time_table
     from gcn_core.lessons.experiments.sentences import describe_gradients
 
     table, _published_columns = result_table(result)
     parts = [table.markdown()]
+    if EXPERIMENTS[result.experiment].measures_time:
+        parts.append(time_table(result).markdown())
     conclusion = describe_conclusion(result)
     cause = DepthCause.of(result)
     if cause is not None:
@@ -181,10 +195,29 @@ def _experiment_report(result: "Result") -> str:
     return "\n\n".join(part.rstrip("\n") for part in parts)
 
 
+@contextmanager
+def _printing_progress(total_steps: int) -> Iterator[None]:
+    """Print from time to time what share of these training steps has been taken."""
+    start = time.perf_counter()
+    steps_per_line = math.ceil(PROGRESS_STEP * total_steps)
+    steps_taken = itertools.count()
+
+    def report(_share: float, _message: str) -> None:
+        steps = next(steps_taken)
+        if steps and steps % steps_per_line == 0:
+            print_notice(f"{steps / total_steps:.0%} after {time.perf_counter() - start:.0f} s")
+
+    token = progress_reporter.set(report)
+    try:
+        yield
+    finally:
+        progress_reporter.reset(token)
+
+
 def _chosen_setup(arguments: Namespace) -> Setup:
     """Return the recipe with the flags' changes. A model of the user's own is imported from its file."""
     changes = {flag: getattr(arguments, flag) for flag in _SETUP_FLAGS}
-    if arguments.model is None or arguments.model in MODELS:
+    if arguments.model is None or arguments.model in ALL_MODELS:
         return make_setup(arguments.recipe, model=arguments.model, **changes)
     from gcn_core.learning.user_models.model_files import ModelFile
     from gcn_core.learning.user_models.trainer import available_code

@@ -5,6 +5,7 @@ None of the user's text is in them: nodes and classes go by number.
 
 import io
 import re
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -98,6 +99,8 @@ def _template_values(graph: Graph, setup: Setup, seed: int, steps: int | None) -
     setup = setup.resolved()
     graph = with_split(graph)
     case = _pyg_case(graph, setup)
+    # In PyG, one module stands for all the layers of a linear model.
+    modules = replace(setup, layers=1) if setup.architecture.is_linear else setup
     masks = _masks(graph)
     a_hat_html = operator_product(setup.norm, setup.self_loops)
 
@@ -110,7 +113,7 @@ def _template_values(graph: Graph, setup: Setup, seed: int, steps: int | None) -
         "graph": graph,
         "case": case,
         "network": NetworkLayout(
-            setup, pyg_equivalent(case), graph.inputs.shape[1], len(graph.classes), graph.weighted
+            modules, pyg_equivalent(case), graph.inputs.shape[1], len(graph.classes), graph.weighted
         ),
         "masks": masks,
         "has_tiny_features": (abs(graph.inputs.data) < _SMALLEST_NORMALISED_ROW).any(),
@@ -132,6 +135,7 @@ def _pyg_case(graph: Graph, setup: Setup) -> PygCase:
         self_loops=setup.self_loops,
         remedy=setup.remedy,
         bias=setup.architecture.bias and not setup.plain_glorot,
+        layers=setup.layers,
         hidden=setup.hidden,
         dropout=setup.dropout,
         directed=graph.directed,

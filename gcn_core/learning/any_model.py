@@ -24,7 +24,7 @@ def train_to_end(
     task: Task, setup: Setup, seeds: Sequence[int], device: str, curves: bool = True
 ) -> list[Run]:
     """Train once for each seed, and return the tested runs. The parameters are those of `TrainingLoop`."""
-    make_trainer: trainer.TrainerFactory = trainer.Trainer
+    make_trainer: trainer.TrainerFactory = trainer.build_trainer
     if isinstance(setup, UserSetup):
         from gcn_core.learning.user_models.trainer import ModuleTrainer
 
@@ -33,8 +33,8 @@ def train_to_end(
     return [run for batch in batches for run in batch]
 
 
-def training_notices(runs: Sequence[Run]) -> list[str]:
-    """Return what the user should be told of these runs of one setup, apart from their results."""
+def training_notices(runs: Sequence[Run], device: str = "auto") -> list[str]:
+    """Return what to tell the user of these runs of one setup, for which this device was asked for."""
     if not runs:
         return []
     first = runs[0]
@@ -45,11 +45,20 @@ def training_notices(runs: Sequence[Run]) -> list[str]:
         notices.append(
             _("Every seed gave the same run. If the model sets a seed of its own, take that line out.")
         )
+    if device == "cuda" and not first.setup.has_network:
+        notices.append(_("{model} always runs on the CPU.", model=_(first.setup.architecture.title)))
+    if first.setup.model == "label-propagation" and n_seeds > 1:
+        notices.append(_("Label propagation uses no random numbers, so every seed gives the same result."))
     return notices
 
 
 def named_layer_outputs(task: Task, run: Run) -> dict[str, Array]:
-    """Return each layer's output (nodes, width) under a finished run's weights. Ours go by their numbers."""
+    """Return each layer's output (nodes, width) under a finished run's weights. Ours go by their numbers.
+
+    Node2Vec has only its embedding. Label propagation has no layers, and raises an `ExplorerError`.
+    """
+    if run.setup.model == "node2vec":
+        return {"embedding": run.weights["embedding"]}
     if isinstance(run.setup, UserSetup):
         from gcn_core.learning.user_models.watched_trainer import with_restored_module
 

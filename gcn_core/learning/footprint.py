@@ -30,6 +30,24 @@ _MODULE_PARAMETER_COPIES = 8
 #: To each activation that is kept, training adds dropout's mask and result, and leaves gaps in the heap.
 _MODULE_KEPT_COPIES = 4
 _SMALL_MODULE_BYTES = 32 * 2**20
+#: Â^K X is computed ahead only if it has at most this many entries, because it is dense.
+_MAX_PRECOMPUTED_FLOATS = 2**24
+#: Node2Vec has two vectors for each node, each with a gradient and two moments, and copies of the first.
+_EMBEDDING_COPIES = 12
+#: These are a node's walk, its negative samples, and the temporary arrays of one step of all walks.
+_WALK_BYTES_PER_NODE = 800
+#: A baseline keeps the graph in several forms, and its scores in double precision.
+_BASELINE_BYTES_PER_ENTRY = 120
+_BASELINE_BYTES_PER_SCORE = 200
+
+
+def precomputes_features(task: Graph | Task, setup: Setup) -> bool:
+    """Return whether training computes Â^K X once. Otherwise a linear model propagates X W in each step."""
+    model = setup.architecture
+    n_nodes, n_features = _graph_of(task).inputs.shape
+    classifies_nodes = type(task) in (Graph, Task)
+    fits = n_nodes * n_features <= _MAX_PRECOMPUTED_FLOATS
+    return model.is_linear and model.shortcuts.precompute_aggregation and classifies_nodes and fits
 
 
 def training_bytes(task: Graph | Task, setups: Sequence[Setup], seeds: int = 1, on_gpu: bool = False) -> int:
@@ -39,6 +57,12 @@ def training_bytes(task: Graph | Task, setups: Sequence[Setup], seeds: int = 1, 
         if isinstance(setup, UserSetup):
             total += _module_bytes(_graph_of(task), setup)
             continue
+        if not setup.has_network:
+            total += _graph_only_bytes(_graph_of(task), setup)
+            continue
+        if precomputes_features(task, setup):
+            n_nodes, n_features = _graph_of(task).inputs.shape
+            total += 2 * _FLOAT_BYTES * n_nodes * n_features  # These are one product's input and output.
         parameters = _count_parameters(task, setup)
         if on_gpu:
             # Main memory holds only the weights, as they are drawn and as they come back, and one snapshot.
@@ -84,6 +108,14 @@ def _module_bytes(graph: Graph, setup: UserSetup) -> int:
     entries = graph.adjacency.nnz + graph.n_nodes
     measured = 0 if setup.code is None else setup.code.measured_bytes.get(setup.size_key(graph), 0)
     return features + _MODULE_BYTES_PER_ENTRY * entries + max(measured, _SMALL_MODULE_BYTES)
+
+
+def _graph_only_bytes(graph: Graph, setup: Setup) -> int:
+    """Count the bytes of label propagation or Node2Vec."""
+    bytes_per_node = _BASELINE_BYTES_PER_SCORE * len(graph.classes)
+    if setup.model == "node2vec":
+        bytes_per_node += _FLOAT_BYTES * _EMBEDDING_COPIES * setup.hidden + _WALK_BYTES_PER_NODE
+    return bytes_per_node * graph.n_nodes + _BASELINE_BYTES_PER_ENTRY * (graph.adjacency.nnz + graph.n_nodes)
 
 
 def _graph_of(task: Graph | Task) -> Graph:

@@ -3,7 +3,7 @@
 import logging
 import platform
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 
@@ -118,8 +118,8 @@ class DeviceChoice:
 
     def seeds_per_batch(self, graph: Graph, setup: Setup) -> int:
         """Return how many seeds to train side by side."""
-        if isinstance(setup, UserSetup):
-            return 1  # A user's module has no axis of seeds.
+        if isinstance(setup, UserSetup) or not setup.has_network:
+            return 1  # These have no axis of seeds.
         room = _CPU_BATCH_BYTES
         if self.on_gpu:
             cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
@@ -128,6 +128,14 @@ class DeviceChoice:
         within_budget = memory.largest_reservation() // training_bytes(graph, [setup], on_gpu=self.on_gpu)
         within_room = room // bytes_per_seed(graph, setup)
         return max(1, min(within_room, within_budget))
+
+
+def choose_device(device: str | DeviceChoice, setups: Sequence[Setup]) -> DeviceChoice:
+    """Return the device for models that train together. If none of them has a network, it is the CPU."""
+    is_valid = isinstance(device, DeviceChoice) or device in _DEVICE_NAMES
+    if is_valid and not any(setup.has_network for setup in setups):
+        return DeviceChoice("cpu")
+    return DeviceChoice(device) if isinstance(device, str) else device
 
 
 def gpu_problem() -> GpuProblem | None:

@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.projection import aligned_pca
 from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.fast.supervisor import Supervisor
-from gcn_core.learning.fast.trainer import Trainer
+from gcn_core.learning.fast.trainer import Trainer, build_trainer
 from gcn_core.learning.footprint import training_bytes
-from gcn_core.learning.hardware import DeviceChoice
+from gcn_core.learning.graph_only.label_propagation import LabelPropagationTrainer
+from gcn_core.learning.graph_only.node2vec import Node2VecTrainer
+from gcn_core.learning.graph_only.trainer import GraphOnlyTrainer
+from gcn_core.learning.hardware import DeviceChoice, choose_device
 from gcn_core.learning.models import GCN, MLP
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.setup import Setup
@@ -24,7 +27,7 @@ from gcn_core.learning.user_setup import UserSetup
 if TYPE_CHECKING:
     from gcn_core.learning.user_models.watched_trainer import WatchedModuleTrainer
 
-_AnyTrainer: TypeAlias = "Trainer | WatchedModuleTrainer"
+_AnyTrainer: TypeAlias = "Trainer | GraphOnlyTrainer | WatchedModuleTrainer"
 MAX_SNAPSHOTS = 60
 _MAX_SHOWN_NODES = 700
 #: Confidences are stored in half precision, whose largest number is 65,504.
@@ -61,7 +64,7 @@ def live_training(
     tuple of Run
         One run for each setup: before the first step, after each step but the last, and after the test.
     """
-    choice = DeviceChoice(device)
+    choice = choose_device(device, setups)
     supervisor = Supervisor(
         build=lambda: [_build_trainer(task, setup, seed, choice) for setup in setups],
         bytes_needed=lambda: training_bytes(task, setups, on_gpu=choice.on_gpu),
@@ -92,7 +95,7 @@ def live_training(
 
 def _build_trainer(task: Graph | Task, setup: Setup, seed: int, choice: DeviceChoice) -> _AnyTrainer:
     if not isinstance(setup, UserSetup):
-        return Trainer(task, setup, [seed], choice.device)
+        return build_trainer(task, setup, [seed], choice.device)
     from gcn_core.learning.user_models.watched_trainer import WatchedModuleTrainer  # It imports PyG.
 
     return WatchedModuleTrainer(task, setup, [seed], choice.device)
@@ -133,6 +136,9 @@ def _build_snapshot(trainer: _AnyTrainer, step: int, earlier: list[Snapshot]) ->
     if isinstance(trainer, Trainer):
         layer_outputs, scores = trainer.current_outputs()
         embedding = _choose_embedding(trainer, layer_outputs)
+    elif isinstance(trainer, Node2VecTrainer):
+        scores = trainer.current_scores()
+        embedding = _Embedding("last", trainer.embeddings())
     else:
         scores = trainer.current_scores()
         embedding = _Embedding("scores", scores, np.eye(3, 2) if scores.shape[1] == 2 else None)
@@ -142,11 +148,13 @@ def _build_snapshot(trainer: _AnyTrainer, step: int, earlier: list[Snapshot]) ->
         previous_points = earlier[-1].points if earlier else None
         points = aligned_pca(points, previous_points)
     predicted, confidence = trainer.task.predict(_zero_non_finite(scores))
+    if isinstance(trainer, LabelPropagationTrainer):
+        predicted[~trainer.is_reached] = NO_LABEL
     return Snapshot(
         step,
         nodes,
         points,
-        gradients=trainer.gradient_norms(),
+        gradients=np.empty(0) if isinstance(trainer, GraphOnlyTrainer) else trainer.gradient_norms(),
         predicted=predicted.astype(np.int16),
         confidence=confidence.clip(-_MAX_CONFIDENCE, _MAX_CONFIDENCE).astype(np.float16),
         space=embedding.space,
@@ -171,7 +179,7 @@ def _choose_embedding(trainer: Trainer, layer_outputs: list[Array]) -> _Embeddin
         return _Embedding("pooled", pooling @ last)
 
     has_two_hidden_units = len(layer_outputs) >= 2 and layer_outputs[-2].shape[1] == 2
-    if has_two_hidden_units and not trainer.setup.has_head:
+    if has_two_hidden_units and not (trainer.setup.has_head or trainer.setup.architecture.is_linear):
         return _hidden_embedding(trainer, layer_outputs[-2])
     if last.shape[1] != 2:
         return _Embedding("last", last)

@@ -49,7 +49,8 @@ that make a model faster, its equivalent in PyG, and the claim that it propagate
 """
 
 import math
-from collections.abc import Callable, Collection
+from collections import ChainMap
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any
@@ -69,6 +70,8 @@ Weights = dict[str, Any]
 #: The initial residual acts between Â and W, so it needs a layer that calls `LayerContext.propagate`.
 _REMEDIES_FOR_ANY_LAYER = tuple(name for name in REMEDIES if name != "initial")
 _GAT_NEGATIVE_SLOPE = 0.2
+#: These fields of a `Setup` belong to label propagation and Node2Vec.
+BASELINE_SETTINGS = ("alpha", "p", "q")
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,8 @@ class Shortcuts:
         and ``context.propagate(h, weight)``.
     precompute_aggregation
         Compute Â X once for all steps, where that is possible. The first layer then gets it as ``h``, with
-        None as Â, so the layer must use ``h`` and Â only through ``context.propagate``.
+        None as Â, so the layer must use ``h`` and Â only through ``context.propagate``. For a model that
+        `Model.is_linear`, the trainer computes all of Â^K X once.
     manual_backward
         Use ``fast/manual_backward.py`` in place of `Model.layer` and autograd, where the setup allows it.
         The layer must be exactly Â H W. This shortcut needs ``prune_nodes``.
@@ -162,6 +166,8 @@ class Model:
     pyg_equivalent
         A function that returns the same layer as code in PyG. ``pyg_equivalents.py`` has ours, and an
         example. Without it, the model has no script and no notebook.
+    unused_settings
+        The fields of a `Setup` that have no effect on the model.
     """
 
     title: str
@@ -180,9 +186,14 @@ class Model:
     reach: int = 1
     propagates_like_gcn: bool = False
     pyg_equivalent: Callable[[PygCase], PygLayer] | None = None
+    unused_settings: Collection[str] = BASELINE_SETTINGS
 
     #: Whether the layer contains a square dense layer, with the parameters ``inner.weight``, ``inner.bias``.
     has_inner_layer = False
+    #: Whether all layers share one set of parameters, with no activation or bias between them.
+    is_linear = False
+    #: Whether the model is a `Network` of layers that reads the features.
+    has_network = True
 
     def __post_init__(self) -> None:
         if self.shortcuts.manual_backward and not self.shortcuts.prune_nodes:
@@ -226,6 +237,24 @@ class GCN(Model):
     def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
         """Return Â H W."""
         return context.propagate(h, w["weight"])
+
+
+class SGC(Model):
+    """The simplified GCN of Wu et al., Â^K X W: a GCN without activations, whose weights merge into one."""
+
+    is_linear = True
+
+    def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
+        """Return Â X W in the first layer, and Â H in the others."""
+        if context.k == 1:
+            return context.propagate(h, w["weight"])
+        return context.a_hat @ h
+
+
+class GraphOnlyModel(Model):
+    """A baseline that has no layers and ignores the features. Its trainer is in ``graph_only/``."""
+
+    has_network = False
 
 
 class MLP(Model):
@@ -345,6 +374,16 @@ _ALL_SHORTCUTS = Shortcuts(
 )
 _ALL_REMEDIES = tuple(REMEDIES)
 _NO_REMEDIES = ("none",)
+#: A model without hidden layers has no use for these settings, and one without a network for these.
+_HIDDEN_LAYER_SETTINGS = ("activation", "dropout", "inner_decay", "bottleneck")
+_NETWORK_SETTINGS = (
+    *_HIDDEN_LAYER_SETTINGS,
+    "layers",
+    "weight_decay",
+    "stopping",
+    "normalise_features",
+    "plain_glorot",
+)
 
 
 def _chebyshev_model(title: str, order: int) -> Model:
@@ -467,4 +506,38 @@ MODELS: dict[str, Model] = {
         shortcuts=_PRUNED_AND_SPARSE,
         pyg_equivalent=pyg_equivalents.single_parameter,
     ),
+    "sgc": SGC(
+        "SGC",
+        r"\hat A^K X W",
+        remedies=_NO_REMEDIES,
+        nodes_only=True,
+        uses_linear_init=True,
+        vectors_per_edge=0,
+        shortcuts=Shortcuts(prune_nodes=True, sparse_features=True, precompute_aggregation=True),
+        propagates_like_gcn=True,
+        pyg_equivalent=pyg_equivalents.sgc,
+        unused_settings=(*_HIDDEN_LAYER_SETTINGS, "hidden", *BASELINE_SETTINGS),
+    ),
 }
+
+#: The baselines that use the graph alone.
+GRAPH_ONLY_MODELS: dict[str, Model] = {
+    "label-propagation": GraphOnlyModel(
+        N_("Label propagation"),
+        r"\alpha \hat A Y + (1 - \alpha) Y^{(0)}",
+        remedies=_NO_REMEDIES,
+        nodes_only=True,
+        unused_settings=(*_NETWORK_SETTINGS, "hidden", "learning_rate", "p", "q"),
+    ),
+    "node2vec": GraphOnlyModel(
+        "Node2Vec",
+        formula="",
+        norm="sum",
+        self_loops=False,
+        remedies=_NO_REMEDIES,
+        nodes_only=True,
+        unused_settings=(*_NETWORK_SETTINGS, "alpha"),
+    ),
+}
+#: All that can be trained on nodes: the `MODELS`, and then the `GRAPH_ONLY_MODELS`.
+ALL_MODELS: Mapping[str, Model] = ChainMap(GRAPH_ONLY_MODELS, MODELS)

@@ -42,6 +42,7 @@ class PygCase:
     self_loops: bool
     remedy: str
     bias: bool
+    layers: int
     hidden: int
     dropout: float
     directed: bool
@@ -102,6 +103,15 @@ def gcn(case: PygCase) -> PygLayer:
         return _with_initial_residual(case) if case.bias else _gcn2_conv(case)
     edges, options = _gcn_propagation(case)
     return PygLayer(case.construct("GCNConv", *options), edges=edges)
+
+
+def sgc(case: PygCase) -> PygLayer:
+    """Return ``SGConv``, which stands for all the layers. It has only the symmetric normalisation."""
+    hops = f"K={case.layers}"
+    if case.norm == "sym" and case.fits_float32:
+        constructor = case.construct("SGConv", hops, "cached=True", _loops_option(case))
+        return PygLayer(constructor, edges=Edges.AS_GIVEN, starts_like_linear=True)
+    return PygLayer(case.construct("PowerConv", hops), starts_like_linear=True, helpers=("power_conv",))
 
 
 def gcnii(case: PygCase) -> PygLayer:

@@ -28,15 +28,16 @@ class Snapshot:
     points
         Their coordinates, of shape (nodes, 2).
     gradients
-        The norm of the gradient of each graph layer's weights.
+        The norm of the gradient of each graph layer's weights. It is empty for a model without a network.
     predicted
-        Every item's class, as `Task.predict` gives it.
+        Every item's class, as `Task.predict` gives it. In label propagation, a node that no label has
+        reached has `NO_LABEL`.
     confidence
         The probability of that class, or a pair's score.
     space
         What the points are. ``last`` is the last layer, projected if it is wider than two. ``hidden`` is the
         layer before it, and ``gathered`` is Â times that layer. ``pooled`` has one point for each molecule.
-        ``scores`` is the output of a user's module.
+        ``scores`` is the output of a user's module, or of label propagation.
     plane
         The matrix that takes [x, y, 1] to a point's class scores, if there is such a matrix.
     """
@@ -71,7 +72,8 @@ class Run(Displayable):
     probabilities
         An array of shape (nodes, classes), or None if the run is not over.
     weights
-        The parameters that were tested, by name.
+        The parameters that were tested, by name. Label propagation has none. Node2Vec has ``embedding``, with
+        a row of length 1 for each node, ``classifier.weight`` and ``classifier.bias``.
     kept_step
         The step that those parameters are from.
     diverged

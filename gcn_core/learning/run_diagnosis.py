@@ -30,7 +30,9 @@ _EFFECTS = ("over-smoothing", "vanishing-gradients", "exploding-values", "dead-u
 
 
 def diagnose_run(task: Task, run: Run) -> RunDiagnosis:
-    """Diagnose a run. One that was stopped, has diverged or is very short is not judged."""
+    """Diagnose a run. One that was stopped, has diverged, is very short or has no layers is not judged."""
+    if not run.setup.has_network:
+        return RunDiagnosis()
     probabilities = run.probabilities
     if run.stopped or run.steps < _MIN_STEPS or probabilities is None or not np.isfinite(probabilities).all():
         return RunDiagnosis()

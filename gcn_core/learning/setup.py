@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
-from gcn_core.learning.models import MODELS, Model
+from gcn_core.learning.models import ALL_MODELS, Model
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES, Remedy
 from gcn_core.text.translation import N_, _, join_with_commas, ngettext, unknown_choice_error
 
 MAX_LAYERS = 64
+#: The range of Node2Vec's p and q.
+MIN_WALK_BIAS = 0.01
+MAX_WALK_BIAS = 100.0
+DEFAULT_RECIPE = "tutorial"
 #: The id of a user's own module is this prefix and its name. Links and decks hold no more of it than that.
 USER_MODEL_PREFIX = "custom:"
 MAX_MODEL_NAME_LENGTH = 60
@@ -39,9 +43,9 @@ def is_user_model(model: str | None) -> bool:
 
 
 def architecture_of(model: str) -> Model:
-    """Return the entry of `MODELS` with this id. A user's module gets one that claims nothing about it."""
+    """Return the entry of `ALL_MODELS` with this id. A user's module gets one that claims nothing."""
     if not is_user_model(model):
-        return MODELS[model]
+        return ALL_MODELS[model]
     title = _("{name} (custom)", name=model.removeprefix(USER_MODEL_PREFIX))
     # It is given the bare edge list, so the normalisation and the self-loops are not the user's to choose.
     return Model(title, formula="", norm="sym", self_loops=True, remedies=("none",), nodes_only=True)
@@ -90,6 +94,11 @@ class Setup:
     bottleneck: bool = False
     #: How the rows of a whole graph's nodes become one for a dense classifier. It is empty for no pooling.
     pooling: str = ""
+    #: In label propagation, the share of a node's labels that comes from Â Y, and not from its own label.
+    alpha: float = 0.99
+    #: Node2Vec's return parameter and in-out parameter.
+    p: float = 1.0
+    q: float = 1.0
 
     def __post_init__(self) -> None:
         choices_by_field: dict[str, Collection[str]] = {
@@ -110,6 +119,10 @@ class Setup:
             "0 ≤ dropout < 1": 0 <= self.dropout < 1,
             "learning_rate > 0": self.learning_rate > 0,
             "weight_decay ≥ 0": self.weight_decay >= 0 and self.inner_decay >= 0,
+            "0 < alpha < 1": 0 < self.alpha < 1,
+            f"{MIN_WALK_BIAS:g} ≤ p, q ≤ {MAX_WALK_BIAS:g}": all(
+                MIN_WALK_BIAS <= bias <= MAX_WALK_BIAS for bias in (self.p, self.q)
+            ),
         }
         for rule, holds in ranges.items():
             if not holds:
@@ -121,12 +134,17 @@ class Setup:
             raise ExplorerError(problem)
 
     def _valid_models(self) -> Collection[str]:
-        return MODELS
+        return ALL_MODELS
 
     @property
     def architecture(self) -> Model:
-        """The entry of `MODELS` that `model` names."""
+        """The entry of `ALL_MODELS` that `model` names."""
         return architecture_of(self.model)
+
+    @property
+    def has_network(self) -> bool:
+        """Whether the model has layers that read the features. Label propagation and Node2Vec do not."""
+        return self.architecture.has_network
 
     @property
     def effective_remedy(self) -> Remedy:
@@ -136,14 +154,20 @@ class Setup:
         return REMEDIES[self.remedy]
 
     def resolved(self) -> "Setup":
-        """Return a copy in which the choices that the model makes for itself are filled in."""
+        """Return a copy with the model's own choices filled in, and the settings that it ignores reset."""
         model = self.architecture
         return replace(
             self,
             norm=model.norm or self.norm,
             self_loops=self.self_loops if model.self_loops is None else model.self_loops,
             remedy=self.remedy if self.remedy in model.remedies else "none",
+            **self._unused_defaults(),
         )
+
+    def _unused_defaults(self) -> dict[str, Any]:
+        """Return the settings that have no effect on the model, with the values of its own recipe."""
+        defaults = BASELINE_RECIPES.get(self.model, RECIPES[DEFAULT_RECIPE])
+        return {name: getattr(defaults, name) for name in self.architecture.unused_settings}
 
     @property
     def notices(self) -> list[str]:
@@ -168,6 +192,12 @@ class Setup:
                     model=_(self.architecture.title),
                 )
             )
+        for name, default in self._unused_defaults().items():
+            if getattr(self, name) != default:
+                title = _(self.architecture.title)
+                notices.append(
+                    _("The setting “{setting}” has no effect on {model}.", setting=name, model=title)
+                )
         return notices
 
     @property
@@ -187,6 +217,8 @@ class Setup:
 
     def widths(self, n_features: int, n_classes: int) -> list[int]:
         """Return the width of each graph layer's input, followed by that of the last one's output."""
+        if self.architecture.is_linear:
+            return [n_features] + [n_classes] * self.layers
         first = self.hidden if self.has_stem else n_features
         between = [self.hidden] * (self.layers - 1)
         if self._ends_wide:
@@ -205,7 +237,9 @@ class Setup:
             parts.append(self.norm)
         if self.architecture.self_loops is None and not self.self_loops:
             parts.append(_("no loops"))
-        if self.layers != 2:
+        if self.layers != 2 and self.architecture.is_linear:
+            parts.append(f"K = {self.layers}")
+        elif self.layers != 2:
             parts.append(ngettext("{n} layer", "{n} layers", self.layers))
         if self.resolved().remedy != "none":
             parts.append(_(self.effective_remedy.title))
@@ -217,6 +251,21 @@ class Setup:
 _KIPF = Setup(
     inner_decay=0, dropout=0.5, steps=200, stopping="mean", normalise_features=True, plain_glorot=True
 )
+#: Each baseline brings its own recipe. The first two were chosen by the mean validation accuracy on Cora,
+#: CiteSeer and PubMed. SGC's is that of its paper, with the weight decay that validates best on Cora.
+BASELINE_RECIPES = {
+    "label-propagation": Setup("label-propagation", steps=50),
+    "node2vec": Setup("node2vec", hidden=64, learning_rate=0.03, steps=100),
+    "sgc": Setup(
+        "sgc",
+        activation="none",
+        learning_rate=0.2,
+        weight_decay=1.5e-5,
+        inner_decay=1.5e-5,
+        steps=100,
+        normalise_features=True,
+    ),
+}
 RECIPES = {
     "tutorial": Setup(),
     "kipf": _KIPF,
@@ -249,6 +298,7 @@ RECIPES = {
     "karate": Setup(
         layers=3, hidden=4, activation="tanh", weight_decay=0, inner_decay=0, steps=300, bottleneck=True
     ),
+    "sgc": BASELINE_RECIPES["sgc"],
 }
 #: The other tasks have one recipe each.
 TASK_RECIPES = {
@@ -259,9 +309,24 @@ TASK_RECIPES = {
 }
 
 
-def make_setup(recipe: str = "tutorial", **changes: Any) -> Setup:
-    """Return a recipe with some of its settings changed. A value of None leaves its setting as it is."""
+def make_setup(recipe: str = DEFAULT_RECIPE, **changes: Any) -> Setup:
+    """Return a recipe with some of its settings changed. A value of None leaves its setting as it is.
+
+    A baseline's own recipe takes the place of the default one, and it cannot be given another.
+    """
     if recipe not in RECIPES:
         raise unknown_choice_error("recipe", recipe, RECIPES)
     given = {name: value for name, value in changes.items() if value is not None}
-    return replace(RECIPES[recipe], **given)
+    own_recipe = BASELINE_RECIPES.get(given.get("model", ""))
+    if own_recipe is None:
+        return replace(RECIPES[recipe], **given)
+    if recipe not in (DEFAULT_RECIPE, own_recipe.model):
+        raise ExplorerError(
+            _(
+                "{model} has settings of its own, so the recipe “{recipe}” does not apply. Leave the recipe "
+                "out.",
+                model=_(own_recipe.architecture.title),
+                recipe=recipe,
+            )
+        )
+    return replace(own_recipe, **given)

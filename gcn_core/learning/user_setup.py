@@ -130,10 +130,10 @@ def make_user_setup(code: UserCode, recipe: str = "tutorial", **changes: Any) ->
 
 
 def setting_applies(setup: Setup, setting: str) -> bool:
-    """Return whether a setup's value of this setting is true of its model. For our models it always is."""
+    """Return whether a setup's value of this setting is true of its model."""
     if isinstance(setup, UserSetup):
         return setting in ("model", *TRAINING_SETTINGS, *setup.known)
-    return True
+    return setting not in setup.architecture.unused_settings
 
 
 def _is_valid_value(setting: str, value: object) -> bool:

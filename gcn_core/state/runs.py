@@ -17,6 +17,8 @@ from gcn_core.state.training import LargeModelFound, Report, Training
 
 #: Maps each value of the setting ``pace`` to steps per second.
 PACES = {"slow": 10, "steady": 30, "full": math.inf}
+#: Rounds of label propagation are shown so many times slower, since the first few already reach most nodes.
+_ROUND_SLOWDOWN = 6
 #: This many trainings keep their model. Of older ones, the run log keeps the curves and the result.
 _MAX_TRAININGS = 6
 _REPORT_INTERVAL_SECONDS = 0.02
@@ -113,6 +115,12 @@ class TrainingManager:
         runs += more_runs
         # The log is saved in the library, where a problem of this server's GPU does not belong.
         self.run_log.record(replace(run, gpu_problem=None) for run in runs)
+
+
+def live_pace(settings: Settings) -> float:
+    """Return the steps per second at which a live view shows the training."""
+    pace = PACES[settings.pace]
+    return pace / _ROUND_SLOWDOWN if settings.setups()[0].model == "label-propagation" else pace
 
 
 def has_trained(job: Training) -> bool:

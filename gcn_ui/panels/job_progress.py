@@ -20,7 +20,7 @@ from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train.run_log import is_over
 from gcn_core.runtime.jobs import Job
 from gcn_core.runtime.memory import GB, waiting_message
-from gcn_core.state.runs import PACES, has_trained
+from gcn_core.state.runs import PACES, has_trained, live_pace
 from gcn_core.state.training import Training
 from gcn_core.text.translation import _, join_sentences
 from gcn_ui import controls, frame
@@ -81,7 +81,7 @@ def show_export_bar(session: Session) -> None:
 def live_training(session: Session, context: ViewContext[Settings]) -> Training:
     """Return the training for a live view. It waits for the user, unless a scene of a talk starts it."""
     job = session.runs.training(context)
-    job.pace = PACES[context.settings.pace]
+    job.pace = live_pace(context.settings)
     if not job.playing:
         job.wait(_BRIEF_WAIT)
     if session.runs.autoplay:

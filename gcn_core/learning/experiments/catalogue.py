@@ -126,6 +126,8 @@ class Experiment:
     differences: str = ""
     #: Whether the Dirichlet energy of the last hidden layer is measured too.
     measures_energy: bool = False
+    #: Whether the time of each training is recorded too.
+    measures_time: bool = False
     #: The depths at which each of the `VARIANTS` is measured, after the table.
     ablation_depths: tuple[int, ...] = ()
     #: The rows that are drawn only after a click on the legend, so that no plot has more than five curves.
@@ -175,6 +177,23 @@ def _propagation_trials() -> Iterator[Trial]:
     for i, (column, dataset) in enumerate(datasets.items()):
         for row, changes, results in rows:
             yield Trial(row, column, make_setup("kipf", **changes), dataset, published=results[i])
+
+
+def _baseline_trials() -> Iterator[Trial]:
+    # As in its paper, SGC's weight decay is chosen for each data set, by validation accuracy.
+    datasets = [("Cora", "cora", 1.5e-5), ("CiteSeer", "citeseer", 1e-4), ("PubMed", "pubmed", 7e-5)]
+    for i, (column, dataset, sgc_decay) in enumerate(datasets):
+        # The published results are in the order of the data sets.
+        rows = [
+            ("MLP", make_setup("kipf", model="mlp"), ("55.1", "46.5", "71.4")),
+            (N_("Label propagation"), make_setup(model="label-propagation"), ("68.0", "45.3", "63.0")),
+            ("Node2Vec", make_setup(model="node2vec"), ("67.2", "43.2", "65.3")),
+            ("SGC", make_setup("sgc", weight_decay=sgc_decay), ("81.0", "71.9", "78.9")),
+            ("GCN", make_setup("kipf"), ("81.5", "70.3", "79.0")),
+        ]
+        yield Trial(N_("Largest class"), column, Setup(), dataset, is_baseline=True)
+        for row, setup, results in rows:
+            yield Trial(row, column, setup, dataset, published=results[i])
 
 
 def _operator_trials() -> Iterator[Trial]:
@@ -264,6 +283,35 @@ EXPERIMENTS = {
             "Hands-On Graph Neural Networks Using Python"
         ),
         differences=N_("It does not say how its 128 Facebook features were made, so ours are not the same."),
+    ),
+    "baselines": Experiment(
+        title=N_("Baselines"),
+        key=N_(
+            "The MLP uses only the features, label propagation and Node2Vec only the edges, and SGC and the "
+            "GCN both."
+        ),
+        limitation=N_(
+            "This does not show how the methods rank on other graphs. These are citation networks with high "
+            "homophily and one fixed split each, and the baselines were tuned only a little."
+        ),
+        protocol=(
+            N_(
+                "The splits are the public ones. The MLP and the GCN have the recipe “kipf”, and each "
+                "baseline its own, chosen by validation accuracy. SGC's weight decay was chosen for each "
+                "graph. Node2Vec has p = q = 1, which is DeepWalk. Label propagation uses no random numbers."
+            ),
+            N_(
+                "A time is that of one seed's training, with all walks and smoothing. Seeds of the MLP, SGC "
+                "and the GCN train side by side, and share their time equally."
+            ),
+        ),
+        trials=tuple(_baseline_trials()),
+        seeds=10,
+        source=N_("Kipf and Welling 2017, Tables 2 and 3, and for SGC its authors' repository"),
+        differences=N_(
+            "Their label propagation is another variant, and the figure beside Node2Vec is that of DeepWalk."
+        ),
+        measures_time=True,
     ),
     "propagation": Experiment(
         title=N_("Layer rules"),

@@ -19,6 +19,8 @@ class Cell:
         The metric on the test items and on the training items, as fractions.
     energy
         The Dirichlet energy, if the experiment measures it. It is None where it is undefined.
+    seconds
+        The time of training, if the experiment measures it.
     """
 
     row: str
@@ -26,6 +28,7 @@ class Cell:
     test: tuple[float, ...]
     train: tuple[float, ...]
     energy: tuple[float | None, ...] = ()
+    seconds: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)

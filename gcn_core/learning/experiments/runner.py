@@ -10,8 +10,9 @@ import numpy as np
 
 from gcn_core.graphs.datasets import missing_download
 from gcn_core.graphs.graph import Role
+from gcn_core.learning.diagnosis.performance import largest_class_share
 from gcn_core.learning.experiments.ablations import run_ablation
-from gcn_core.learning.experiments.catalogue import EXPERIMENTS, VARIANTS, Trial
+from gcn_core.learning.experiments.catalogue import EXPERIMENTS, VARIANTS, Experiment, Trial
 from gcn_core.learning.experiments.result import Cell, Result
 from gcn_core.learning.fast.trainer import layer_outputs, train_seeds
 from gcn_core.learning.hardware import DeviceChoice
@@ -26,6 +27,7 @@ class _Measurement(NamedTuple):
     test: float
     train: float
     energy: float
+    seconds: float = 0.0
 
 
 def run_experiment(name: str, seeds: int | None = None, device: str = "auto") -> Iterator[Result]:
@@ -55,7 +57,7 @@ def run_experiment(name: str, seeds: int | None = None, device: str = "auto") ->
         cell = Cell(trial.row, trial.column, test=(), train=())
         for measurements in _run_trial(trial, seeds, choice, experiment.measures_energy):
             if measurements:
-                cell = _extend_cell(cell, measurements, experiment.measures_energy)
+                cell = _extend_cell(cell, measurements, experiment)
                 result = replace(
                     result,
                     cells=(*earlier_cells, cell),
@@ -113,8 +115,8 @@ def _run_fold(
 ) -> Iterator[dict[int, _Measurement]]:
     """After every step, yield the measurements of the seeds that have just ended on this fold."""
     if trial.is_baseline:
-        baseline = _Measurement(task.baseline(Role.TEST), task.baseline(Role.TRAIN), energy=np.nan)
-        yield dict.fromkeys(seeds, baseline)
+        test, train = (_baseline(trial, task, role) for role in (Role.TEST, Role.TRAIN))
+        yield dict.fromkeys(seeds, _Measurement(test, train, energy=np.nan))
         return
 
     setup = trial.setup
@@ -127,16 +129,27 @@ def _run_fold(
             if limit:
                 energy = dirichlet_energy(limit, layer_outputs(task, run)[last_hidden_layer])
             train = run.history["train_accuracy"][run.kept_step]
-            ended[run.seed] = _Measurement(run.test_accuracy or 0.0, train, energy)
+            ended[run.seed] = _Measurement(run.test_accuracy or 0.0, train, energy, run.seconds)
         yield ended
 
 
-def _extend_cell(cell: Cell, measurements: list[_Measurement], with_energy: bool) -> Cell:
+def _baseline(trial: Trial, task: Task, role: Role) -> float:
+    """Return the metric of the task's rule without weights. For nodes it is that of the largest class."""
+    if trial.task == "nodes":
+        # A public split has equally many training labels of each class, so those name no largest one.
+        return largest_class_share(task.labels[task.items(role)])
+    return task.baseline(role)
+
+
+def _extend_cell(cell: Cell, measurements: list[_Measurement], experiment: Experiment) -> Cell:
     """Return the cell with these seeds added, rounded as they are stored."""
     test = tuple(round(measurement.test, 5) for measurement in measurements)
     train = tuple(round(measurement.train, 5) for measurement in measurements)
     cell = replace(cell, test=(*cell.test, *test), train=(*cell.train, *train))
-    if not with_energy:
+    if experiment.measures_time:
+        seconds = tuple(float(f"{measurement.seconds:.3g}") for measurement in measurements)
+        cell = replace(cell, seconds=(*cell.seconds, *seconds))
+    if not experiment.measures_energy:
         return cell
     energies = tuple(_round_energy(measurement.energy) for measurement in measurements)
     return replace(cell, energy=(*cell.energy, *energies))

@@ -36,7 +36,7 @@ class Network:
     stem, head
         The parameters of the dense layers before and after the graph layers. They are empty if there is none.
     layers
-        The parameters of each graph layer.
+        The parameters of each graph layer. A linear model has one set, which all its layers are given.
     parameters
         All parameters, by names such as ``layers.0.weight``. Each has the shape (seeds, rows, columns).
     """
@@ -45,6 +45,8 @@ class Network:
         self._setup = setup
         self._random = random
         widths = setup.widths(n_features, n_outputs)
+        if setup.architecture.is_linear:
+            widths = widths[:2]
 
         self.stem: Weights = {}
         if setup.has_stem:
@@ -97,13 +99,17 @@ class Network:
             h = stem_output = activate(_dense_layer(dropout(h), self.stem))
 
         readout: Any = None
-        for k, (w, a_hat) in enumerate(zip(self.layers, blocks, strict=True), start=1):
+        is_linear = setup.architecture.is_linear
+        layers = self.layers * setup.layers if is_linear else self.layers
+        for k, (w, a_hat) in enumerate(zip(layers, blocks, strict=True), start=1):
             n_rows = field.sizes[k]
             propagate = partial(self._propagate, a_hat, stem_output)
             context = LayerContext(k, n_rows, a_hat, propagate, dropout)
-            output = _add_bias(setup.architecture.layer(dropout(h), w, context), w)
+            output = setup.architecture.layer(dropout(h), w, context)
 
             is_hidden = bool(self.head) or k < setup.layers
+            if not (is_linear and is_hidden):
+                output = _add_bias(output, w)
             if is_hidden:
                 output = activate(remedy.rescale(output))
                 # A skip connection adds the previous embedding, and the raw features are not one.

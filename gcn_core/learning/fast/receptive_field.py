@@ -21,8 +21,8 @@ from gcn_core.graphs.structure import hops_to
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.sparse_ops import DenseMatrix, SparseMatrix
-from gcn_core.learning.tasks.task import Task
-from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator, inverse_power
+from gcn_core.learning.tasks.task import Task, training_features
+from gcn_core.maths.operators import NORMALISATIONS, Operator, build_operator
 from gcn_core.maths.remedies import DROPPED_SHARE
 
 #: Features in which more than this share of the entries is not zero are stored densely.
@@ -55,15 +55,6 @@ class Problem:
         operator = build_operator(task.graph, setup.norm, self_loops=setup.self_loops)
         matrix = setup.architecture.propagation_matrix(operator.matrix)
         return cls(task, setup, operator, sp.csr_array(matrix), training_features(task, setup))
-
-
-def training_features(task: Task, setup: Setup) -> sp.csr_array:
-    """Return the matrix X, with its rows normalised if the setup asks for that."""
-    features = task.graph.inputs
-    if setup.normalise_features:
-        row_sums = abs(features).sum(axis=1)
-        features = sp.diags_array(inverse_power(row_sums, 1)) @ features
-    return sp.csr_array(features)
 
 
 class ReceptiveField:

@@ -84,7 +84,12 @@ class Supervisor(Generic[S]):
     def read_runs(self, read: Callable[[Sequence[S]], list[Run]]) -> list[Run]:
         """Return the runs that ``read`` takes from the trainers, with their device and the reason for it."""
         runs = self.call(read)
-        return [replace(run, device=self._choice.name, gpu_problem=self._choice.problem) for run in runs]
+        return [self._with_device(run) for run in runs]
+
+    def _with_device(self, run: Run) -> Run:
+        if not run.setup.has_network:
+            return run  # It is on the CPU, even beside models on a GPU.
+        return replace(run, device=self._choice.name, gpu_problem=self._choice.problem)
 
     def call(self, action: Callable[[Sequence[S]], T]) -> T:
         """Call ``action`` with the trainers. It must not keep them, and it may be called twice."""

@@ -25,6 +25,7 @@ their losses gives each its own gradient. These are all that you need to know of
     Decides when each seed stops, and which of its weights are kept.
 ``manual_backward``
     Stands in for the network and autograd if the model is a plain GCN. It is faster, with the same results.
+    SGC has a stand-in too, which computes Â^K X once.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -34,27 +35,37 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.learning.fast.adam import Adam
 from gcn_core.learning.fast.loop import TrainingLoop
 from gcn_core.learning.fast.manual_backward import ManualBackward, supports_manual_backward
 from gcn_core.learning.fast.network import Network
+from gcn_core.learning.fast.precomputed import PrecomputedFeatures
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField
 from gcn_core.learning.fast.stopping import EarlyStopping
 from gcn_core.learning.fast.supervisor import Supervisor
-from gcn_core.learning.footprint import forward_bytes, training_bytes
-from gcn_core.learning.hardware import CPU, DeviceChoice, GpuFailed, explain_out_of_memory
+from gcn_core.learning.footprint import forward_bytes, precomputes_features, training_bytes
+from gcn_core.learning.graph_only.label_propagation import LabelPropagationTrainer
+from gcn_core.learning.graph_only.node2vec import Node2VecTrainer
+from gcn_core.learning.graph_only.trainer import GraphOnlyTrainer
+from gcn_core.learning.hardware import CPU, DeviceChoice, GpuFailed, choose_device, explain_out_of_memory
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, as_task
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.runtime.memory import Reservation
 from gcn_core.runtime.scheduler import worker_slot
+from gcn_core.text.translation import _
 
 _NO_ITEMS = np.arange(0)
 #: Makes a trainer from the arguments of `TrainingLoop`.
 TrainerFactory = Callable[..., TrainingLoop]
+_GRAPH_ONLY_TRAINERS: dict[str, type[GraphOnlyTrainer]] = {
+    "label-propagation": LabelPropagationTrainer,
+    "node2vec": Node2VecTrainer,
+}
 
 
 class Trainer(TrainingLoop):
@@ -85,8 +96,10 @@ class Trainer(TrainingLoop):
         # so the pass that evaluates one step can also serve as the forward pass of the next.
         is_noisy = bool(setup.dropout) or setup.effective_remedy.drops_edges or task.resamples_items
         self._reuses_forward_pass = self._evaluates_every_step and not is_noisy
-        self._evaluation_field = self._build_field(self._evaluated_items, loss_items=self._train_items)
-        self._training_field = self._evaluation_field
+        precomputes = precomputes_features(task, setup)
+        if not precomputes:
+            self._evaluation_field = self._build_field(self._evaluated_items, loss_items=self._train_items)
+            self._training_field = self._evaluation_field
         if is_noisy:
             self._training_field = self._build_field(self._train_items, loss_items=self._train_items)
 
@@ -98,8 +111,13 @@ class Trainer(TrainingLoop):
         groups = self.network.parameter_groups()
         self._optimiser = Adam(groups, setup.learning_rate)
         self._early_stopping = EarlyStopping(self._stopping_rule, groups)
-        self._manual_backward: ManualBackward | None = None
-        if supports_manual_backward(setup, task):
+        self._manual_backward: ManualBackward | PrecomputedFeatures | None = None
+        if precomputes:
+            with self._timed_computation():
+                self._manual_backward = PrecomputedFeatures(
+                    self.network, self.problem, self._evaluated_items, self._train_labels
+                )
+        elif supports_manual_backward(setup, task):
             self._manual_backward = ManualBackward(
                 self.network, self._evaluation_field, self._train_labels, task.n_outputs
             )
@@ -192,13 +210,22 @@ class Trainer(TrainingLoop):
         return ReceptiveField(self.problem, items, loss_items, len(self.seeds), self.device)
 
 
+def build_trainer(
+    task: Graph | Task, setup: Setup, seeds: Sequence[int], device: str | torch.device, curves: bool = True
+) -> Trainer | GraphOnlyTrainer:
+    """Return the trainer for any of our models. One without a network uses the CPU, whatever the device."""
+    if setup.has_network:
+        return Trainer(task, setup, seeds, device, curves)
+    return _GRAPH_ONLY_TRAINERS[setup.model](as_task(task), setup, seeds, curves)
+
+
 def train_seeds(
     task: Graph | Task,
     setup: Setup,
     seeds: Sequence[int],
     device: str | DeviceChoice = "auto",
     curves: bool = True,
-    make_trainer: TrainerFactory = Trainer,
+    make_trainer: TrainerFactory = build_trainer,
 ) -> Iterator[list[Run]]:
     """Train the seeds in batches, within the memory budget. The parameters are those of `TrainingLoop`.
 
@@ -211,7 +238,7 @@ def train_seeds(
     """
     task = as_task(task)
     setup = setup.resolved()
-    choice = DeviceChoice(device) if isinstance(device, str) else device
+    choice = choose_device(device, [setup])
     start = 0
     while start < len(seeds):
         # After a failure, the choice names the CPU and the loop starts again from the same seed.
@@ -262,6 +289,11 @@ def layer_outputs(task: Graph | Task, run: Run) -> list[Array]:
 @torch.no_grad()
 def restore_network(task: Task, run: Run) -> Network:
     """Return a run's network on the CPU. If the run has no weights, it has its seed's first ones."""
+    if not run.setup.has_network:
+        title = _(run.setup.architecture.title)
+        raise ExplorerError(
+            _("{model} has no layers to look into. Choose a model such as the GCN.", model=title)
+        )
     network = _build_network(task, run.setup, [run.seed], CPU)
     for name, values in run.weights.items():
         network.parameters[name].copy_(torch.tensor(values))

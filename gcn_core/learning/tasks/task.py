@@ -17,7 +17,9 @@ from gcn_core.graphs.datasets.generators import GENERATORS
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split, marked_roles, parse_split_rule
+from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.fingerprints import TaskId
+from gcn_core.maths.operators import inverse_power
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import N_, _
 
@@ -135,6 +137,15 @@ def as_task(given: Graph | Task, rule: str = AUTOMATIC) -> Task:
         n_outputs=len(graph.classes),
         fingerprint=TaskId(given.fingerprint, rule=canonical_rule).fingerprint,
     )
+
+
+def training_features(task: Task, setup: Setup) -> sp.csr_array:
+    """Return the matrix X, with its rows normalised if the setup asks for that."""
+    features = task.graph.inputs
+    if setup.normalise_features:
+        row_sums = abs(features).sum(axis=1)
+        features = sp.diags_array(inverse_power(row_sums, 1)) @ features
+    return sp.csr_array(features)
 
 
 def requested_rule(graph: Graph, split: str | Sequence[float] | None) -> str:

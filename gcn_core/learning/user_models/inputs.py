@@ -8,8 +8,7 @@ import torch
 from torch_geometric.data import Data
 
 from gcn_core.graphs.pyg import to_data
-from gcn_core.learning.fast.receptive_field import training_features
-from gcn_core.learning.tasks.task import Task
+from gcn_core.learning.tasks.task import Task, training_features
 from gcn_core.learning.user_setup import UserSetup
 
 _GRAPH_KEYS = ("x", "y", "edge_index", "edge_weight", "adj", "adj_t", "num_nodes")

@@ -15,6 +15,9 @@ _TOPICS = {
     "models": Topic(
         N_("Do the edges help, and does normalising help?"), ("node-classification", "normalisation")
     ),
+    "baselines": Topic(
+        N_("What does a GCN do better than simpler methods?"), ("label-propagation", "node2vec")
+    ),
     "propagation": Topic(N_("Which propagation rule classifies nodes best?"), ("convolution", "chebyshev")),
     "operators": Topic(
         N_("How much do normalisation and self-loops matter?"), ("normalisation", "self-loop")

@@ -81,6 +81,26 @@ def result_table(result: Result) -> tuple[Table, list[int]]:
     return Table(header, list(body.values())), published_columns
 
 
+def median_seconds(result: Result) -> dict[tuple[str, str], float]:
+    """Return the median time of one seed's training by row and column, for the cells that train anything."""
+    return {
+        (cell.row, cell.column): float(np.median(cell.seconds)) for cell in result.cells if any(cell.seconds)
+    }
+
+
+def time_table(result: Result) -> Table:
+    """Return the seconds of one seed's training, for the rows that train anything."""
+    rows, columns = rows_and_columns(result)
+    untrained = {trial.row for trial in EXPERIMENTS[result.experiment].trials if trial.is_baseline}
+    seconds = {place: format_decimal(value, digits=2) for place, value in median_seconds(result).items()}
+    body = [
+        [_(row), *(seconds.get((row, column), "…") for column in columns)]
+        for row in rows
+        if row not in untrained
+    ]
+    return Table([_("Seconds for one seed"), *map(_, columns)], body)
+
+
 def ablation_table(result: Result) -> Table:
     """Return the test accuracy of each variant at each depth, and then its first layer's gradient."""
     depths = EXPERIMENTS[result.experiment].ablation_depths

@@ -10,7 +10,7 @@ from gcn_core.lessons.experiments import sentences
 from gcn_core.lessons.experiments.answers import describe_conclusion, describe_further_findings
 from gcn_core.lessons.experiments.figures import ablation_figure, result_figure
 from gcn_core.lessons.experiments.findings import DepthCause
-from gcn_core.lessons.experiments.report import ablation_table, is_complete, result_table
+from gcn_core.lessons.experiments.report import ablation_table, is_complete, result_table, time_table
 from gcn_core.lessons.experiments.settings import ExperimentsSettings
 from gcn_core.text.translation import _, join_sentences, join_with_semicolons
 
@@ -55,7 +55,8 @@ def _charts(result: Result) -> list[Chart]:
     lead = join_sentences(describe_further_findings(result), _(experiment.key))
     if not experiment.axis:
         table_chart = Chart(f"{name}-table", table_picture, join_sentences(lead, numbers), (table,))
-        return [table_chart, Chart(name, result_figure(result))]
+        time_charts = [_time_chart(result)] if experiment.measures_time else []
+        return [table_chart, *time_charts, Chart(name, result_figure(result))]
 
     caption = join_sentences(lead, sentences.describe_error_bars(result))
     charts = [
@@ -65,6 +66,11 @@ def _charts(result: Result) -> list[Chart]:
     if result.ablations:
         charts.insert(0, _ablation_chart(result))
     return charts
+
+
+def _time_chart(result: Result) -> Chart:
+    table = time_table(result)
+    return Chart(f"{result.experiment}-times", table_figure(table), tables=(table,))
 
 
 def _ablation_chart(result: Result) -> Chart:

@@ -18,6 +18,10 @@ _TEST_VERDICTS = {
     "slightly better": N_("The model has learnt only a little about nodes whose labels it never saw."),
     "no better": N_("The model does no better than a guess that ignores the graph and the features."),
 }
+_GRAPH_ONLY_VERDICTS = _TEST_VERDICTS | {
+    "better": N_("Even without features, this method classifies many nodes whose labels it never saw."),
+    "slightly better": N_("Without features, this method does only a little better than a guess."),
+}
 _ACCURACIES = {
     Role.TEST: N_(
         "The test accuracy of “{name}” is {accuracy:.1%}, against {baseline:.1%} for always predicting the "
@@ -57,12 +61,13 @@ def describe_task(split: Split) -> str:
     return join_sentences(learning, testing)
 
 
-def describe_result(result: FinalAccuracy, name: str, fault: str = "") -> str:
+def describe_result(result: FinalAccuracy, name: str, fault: str = "", *, uses_features: bool = True) -> str:
     """Say how the run of this name has gone. The sentence ``fault``, if any, says what is wrong with it."""
     if fault:
         verdict = fault
     elif result.role == Role.TEST:
-        verdict = _(_TEST_VERDICTS[result.standing])
+        verdicts = _TEST_VERDICTS if uses_features else _GRAPH_ONLY_VERDICTS
+        verdict = _(verdicts[result.standing])
     else:
         verdict = _("No node is left for testing, so there is no test accuracy.")
     numbers = _(

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcn_core.figures import plots, theme
-from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, Panel, PlotlyDict, TraceChanges
-from gcn_core.graphs.graph import Array, Role
+from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, Panel, PlotlyDict, TraceChanges, to_json_list
+from gcn_core.graphs.graph import NO_LABEL, Array, Role
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart
-from gcn_core.lessons.train.run_log import is_over, run_name
+from gcn_core.lessons.train.run_log import counts_rounds, is_over, run_name
 from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 
@@ -35,6 +35,10 @@ _TITLE_HEIGHT = 32
 _LABEL_ROOM = 0.2
 #: The most captions that are sent with one update of a live figure.
 _MAX_CAPTIONS = 200
+#: The seconds of a frame in a replay. The first rounds of label propagation, where most happens, are slower.
+_FRAME_SECONDS = 0.12
+_FIRST_ROUND_SECONDS = 0.7
+_SLOW_ROUNDS = 6
 
 #: A function that returns the state of some traces, by their numbers, at the step of a snapshot.
 SnapshotPainter = Callable[[Snapshot], TraceChanges]
@@ -53,7 +57,7 @@ _VALIDATION = _CurveStyle("validation", "solid", 3)
 
 
 class _CurvePanel(NamedTuple):
-    """The panel of the "loss" or of the "accuracy"."""
+    """The panel of the "loss", of the "accuracy", or of the "reach" of label propagation."""
 
     measure: str
     panel: Panel
@@ -113,15 +117,17 @@ def live_chart(
     builder.layout["legend"] |= {"x": 0, "xanchor": "left"}
     styles = [_TRAINING, _VALIDATION] if Role.VALIDATION in task.split else [_TRAINING]
     panels = _add_curve_panels(builder, task, current, runs, styles)
-    traces = _add_curves(panels, runs, styles)
+    traces = _add_curves([curves for curves in panels if curves.measure != "reach"], runs, styles)
     if largest_class is not None:
         curve_end = current.history[f"{styles[-1].part}_accuracy"][-1]
         _add_largest_class_line(panels[1].panel, largest_class, curve_end)
 
     paint = add_panels(builder)
+    if counts_rounds(current):
+        paint = _with_reach_curve(paint, panels[0].panel, current, runs.get(current))
     builder.update_traces(paint(current.snapshots[-1]))
     if is_over(current):
-        _add_replay_frames(builder, current.snapshots, paint, panels)
+        _add_replay_frames(builder, current, paint, panels)
     elif context.since is not None:
         _add_new_frames(builder, current.snapshots, paint, context.since)
         training = context.runs[: len(context.settings.setups())]
@@ -169,16 +175,43 @@ def _count_legend_lines(runs: Collection[Run]) -> int:
 
 def _add_replay_frames(
     builder: FigureBuilder,
-    snapshots: Sequence[Snapshot],
+    run: Run,
     paint: SnapshotPainter,
     panels: Sequence[_CurvePanel],
 ) -> None:
     """Add a frame for each snapshot, with a vertical line at its step in the curves' panels."""
     line = {"color": theme.MUTED, "width": 1}
     cursors = [curves.panel.add(x=[], y=curves.y_ends, mode="lines", line=line) for curves in panels]
-    for snapshot in snapshots:
+    for snapshot in run.snapshots:
         changes = paint(snapshot) | {cursor: {"x": [snapshot.step, snapshot.step]} for cursor in cursors}
-        builder.add_frame(_("Step {step}", step=snapshot.step), changes, seconds=0.12, passing=True)
+        name = _("Step {step}", step=snapshot.step)
+        seconds = _FRAME_SECONDS
+        if counts_rounds(run):
+            name = _("Round {round}", round=snapshot.step)
+            if snapshot.step <= _SLOW_ROUNDS:
+                seconds = _FIRST_ROUND_SECONDS
+        builder.add_frame(name, changes, seconds, passing=True)
+
+
+def _with_reach_curve(paint: SnapshotPainter, panel: Panel, run: Run, colour: int | None) -> SnapshotPainter:
+    """Add the share of nodes that the labels have reached. Until the run is over, the painter extends it."""
+    rounds = np.array([snapshot.step for snapshot in run.snapshots])
+    shares = np.array([(snapshot.predicted != NO_LABEL).mean() for snapshot in run.snapshots])
+    line_colour = theme.MUTED if colour is None else theme.RUN_COLOURS[colour]
+    mode = "lines" if run.steps else "markers"
+    trace = plots.add_curve(
+        panel, _("Nodes reached"), rounds, shares, line_colour, showlegend=False, mode=mode, cliponaxis=False
+    )
+    if is_over(run):
+        return paint
+
+    def paint_with_curve(snapshot: Snapshot) -> TraceChanges:
+        is_past = rounds <= snapshot.step
+        return paint(snapshot) | {
+            trace: {"x": rounds[is_past].tolist(), "y": to_json_list(shares[is_past], 3)}
+        }
+
+    return paint_with_curve
 
 
 def _add_new_frames(
@@ -203,44 +236,59 @@ def _expected_steps(run: Run) -> int:
 def _add_curve_panels(
     builder: FigureBuilder, task: Task, current: Run, runs: Collection[Run], styles: Sequence[_CurveStyle]
 ) -> list[_CurvePanel]:
-    """Add empty panels for the loss and for the metric, whose axes hold the curves of all the runs."""
+    """Add empty panels for the loss and for the metric, whose axes hold the curves of all the runs.
+
+    Label propagation minimises no loss, so its first panel is for how far the labels have reached.
+    """
     last_step = max(1, *(_expected_steps(run) for run in (current, *runs)))
     xaxis: PlotlyDict = {"range": [0, last_step], "showticklabels": False}
+    percent_ends = [0, 1.03]
+    percent_axis = {"tickformat": ".0%", "range": percent_ends, "dtick": 0.25}
     bottom = share_of_height(builder, _STEP_AXIS_HEIGHT)
     panel_height = (1 - bottom - share_of_height(builder, _TITLE_HEIGHT)) / 2
-    loss_panel = builder.add_panel(_CURVES_X, (1 - panel_height, 1), _("Loss"), xaxis)
-    histories = [_finite_history(run, f"{style.part}_loss") for run in runs for style in styles]
-    losses = np.concatenate([np.zeros(1), *histories])
-    chance_loss = np.log(max(task.labels.max() + 1, 2))
-    highest = np.nanmax(losses)
-    y_ends = [0.0, float(max(1.25 * chance_loss, 1.05 * highest))]
-    yaxis = loss_panel.yaxis
-    yaxis["range"] = y_ends
-    # A sum-GNN's loss can start a thousand times higher than the others.
-    logarithmic = bool(highest > 4 * chance_loss)
-    if logarithmic:
-        yaxis["type"] = "log"
-        plots.set_log_range(loss_panel, [losses])
-        y_ends = [10**exponent for exponent in yaxis["range"]]
-
-    step_title = _("Step (dotted: training, solid: validation)") if _VALIDATION in styles else _("Step")
+    upper_y = (1 - panel_height, 1)
+    has_validation = _VALIDATION in styles
+    if counts_rounds(current):
+        reach_panel = builder.add_panel(_CURVES_X, upper_y, _("Nodes reached"), xaxis, percent_axis)
+        upper = _CurvePanel("reach", reach_panel, percent_ends)
+        step_title = _("Round (dotted: training, solid: validation)") if has_validation else _("Round")
+    else:
+        upper = _fit_loss_panel(builder.add_panel(_CURVES_X, upper_y, _("Loss"), xaxis), task, runs, styles)
+        step_title = _("Step (dotted: training, solid: validation)") if has_validation else _("Step")
     metric_panel = builder.add_panel(
         _CURVES_X,
         (bottom, bottom + panel_height),
         _(task.metric_title),
         xaxis=plots.axis(step_title, range=[0, last_step]),
-        yaxis={"tickformat": ".0%", "range": [0, 1.03], "dtick": 0.25},
+        yaxis=percent_axis,
     )
-    return [
-        _CurvePanel("loss", loss_panel, y_ends, logarithmic),
-        _CurvePanel("accuracy", metric_panel, [0, 1.03]),
-    ]
+    return [upper, _CurvePanel("accuracy", metric_panel, percent_ends)]
+
+
+def _fit_loss_panel(
+    panel: Panel, task: Task, runs: Collection[Run], styles: Sequence[_CurveStyle]
+) -> _CurvePanel:
+    """Give the panel an axis that holds the losses of all the runs."""
+    histories = [_finite_history(run, f"{style.part}_loss") for run in runs for style in styles]
+    losses = np.concatenate([np.zeros(1), *histories])
+    chance_loss = np.log(max(task.labels.max() + 1, 2))
+    highest = np.nanmax(losses)
+    y_ends = [0.0, float(max(1.25 * chance_loss, 1.05 * highest))]
+    yaxis = panel.yaxis
+    yaxis["range"] = y_ends
+    # A sum-GNN's loss can start a thousand times higher than the others.
+    logarithmic = bool(highest > 4 * chance_loss)
+    if logarithmic:
+        yaxis["type"] = "log"
+        plots.set_log_range(panel, [losses])
+        y_ends = [10**exponent for exponent in yaxis["range"]]
+    return _CurvePanel("loss", panel, y_ends, logarithmic)
 
 
 def _add_curves(
     panels: Sequence[_CurvePanel], runs: Mapping[Run, int], styles: Sequence[_CurveStyle]
 ) -> dict[Run, list[int]]:
-    """Add each run's curves to both panels, and return the numbers of each run's traces."""
+    """Add each run's curves to these panels, and return the numbers of each run's traces."""
     traces: dict[Run, list[int]] = {run: [] for run in runs}
     # The first run is added last, so that it lies on top.
     for run, colour in reversed(list(runs.items())):
@@ -261,7 +309,7 @@ def _add_curves(
                 legendgroup=name,
                 legendrank=colour,
                 cliponaxis=bool(run.steps),
-                showlegend=is_main_curve and curves.measure == "loss",
+                showlegend=is_main_curve and curves is panels[0],
                 mode="lines" if run.steps else "markers",
             )
             traces[run].append(trace)

@@ -29,10 +29,12 @@ _EMBEDDING_TITLES = {
     "hidden": N_("Hidden layer H, by true class"),
     "gathered": N_("Aggregated layer ÂH, by true class"),
 }
-_GRAPH_X = (0.315, 0.665)
+#: The panels begin here, to the right of the curves.
+PANELS_LEFT = 0.315
+_GRAPH_X = (PANELS_LEFT, 0.665)
 _EMBEDDING_X = (0.68, 1)
 #: The pixels between the panels and their key.
-_KEY_GAP = 6
+KEY_GAP = 6
 _REGION_OPACITY = 0.18
 #: Among more nodes than this, a hub or two lie so far out that they would leave the rest no room.
 _MANY_NODES = 200
@@ -42,29 +44,36 @@ def add_node_panels(builder: FigureBuilder, graph: Graph, placement: Placement, 
     """Add the embedding and the graph, and return what fills them in at a step."""
     key = builder.add_panel((_GRAPH_X[0], 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     classes = class_key_entries(graph)
-    embedding_marks = _embedding_key_entries(graph, run.snapshots[-1])
+    embedding_marks = embedding_key_entries(graph, run.snapshots[-1])
     pixels = key_height([classes, [*prediction_key_entries(), *embedding_marks]], key.width)
     key.yaxis["domain"] = [0, share_of_height(builder, pixels)]
-    panels_y = (share_of_height(builder, pixels + _KEY_GAP), 1)
-    paint_embedding = _add_embedding(builder, graph, run.snapshots, panels_y)
+    panels_y = (share_of_height(builder, pixels + KEY_GAP), 1)
+    paint_embedding = add_embedding(builder, graph, run.snapshots, _EMBEDDING_X, panels_y)
+    predicted_nodes, paint_predictions = add_predictions(builder, graph, placement, _GRAPH_X, panels_y)
+    add_key(key, [classes, [*prediction_key_entries(predicted_nodes.has_rings), *embedding_marks]])
+    return lambda snapshot: paint_predictions(snapshot) | paint_embedding(snapshot)
 
+
+def add_predictions(
+    builder: FigureBuilder, graph: Graph, placement: Placement, x: Interval, y: Interval
+) -> tuple[PredictedNodes, SnapshotPainter]:
+    """Add the graph, and return its nodes with what colours them by their predicted classes."""
     title = _("Predicted classes")
     if len(placement.nodes) < graph.n_nodes:
         title = _("Predictions for {n} of the {all:,} nodes", n=len(placement.nodes), all=graph.n_nodes)
-    network = NetworkPanel.create(builder, graph, placement, _GRAPH_X, panels_y, title)
+    network = NetworkPanel.create(builder, graph, placement, x, y, title)
     network.draw_edges()
     predicted_nodes = PredictedNodes.create(network)
-    add_key(key, [classes, [*prediction_key_entries(predicted_nodes.has_rings), *embedding_marks]])
 
     def paint(snapshot: Snapshot) -> TraceChanges:
         nodes = placement.nodes
-        changes = predicted_nodes.trace_changes(snapshot.predicted[nodes], snapshot.confidence[nodes])
-        return changes | paint_embedding(snapshot)
+        return predicted_nodes.trace_changes(snapshot.predicted[nodes], snapshot.confidence[nodes])
 
-    return paint
+    return predicted_nodes, paint
 
 
-def _embedding_key_entries(graph: Graph, snapshot: Snapshot) -> list[KeyEntry]:
+def embedding_key_entries(graph: Graph, snapshot: Snapshot) -> list[KeyEntry]:
+    """Return what the marks of the embedding mean, apart from the classes' colours."""
     entries = []
     if (np.asarray(graph.labels)[snapshot.nodes] == NO_LABEL).any():
         entries.append(KeyEntry(_("no label"), theme.PAPER, outline_width=1))
@@ -74,13 +83,13 @@ def _embedding_key_entries(graph: Graph, snapshot: Snapshot) -> list[KeyEntry]:
     return entries
 
 
-def _add_embedding(
-    builder: FigureBuilder, graph: Graph, snapshots: Sequence[Snapshot], y: Interval
+def add_embedding(
+    builder: FigureBuilder, graph: Graph, snapshots: Sequence[Snapshot], x: Interval, y: Interval
 ) -> SnapshotPainter:
     """Add the nodes in two dimensions, over the classes' decision regions if the snapshots have those."""
     latest = snapshots[-1]
     title = _(_EMBEDDING_TITLES[latest.space])
-    panel = builder.add_panel(_EMBEDDING_X, y, title, FRAMED_AXIS, FRAMED_AXIS, square=True)
+    panel = builder.add_panel(x, y, title, FRAMED_AXIS, FRAMED_AXIS, square=True)
     if len(snapshots[0].nodes) > _MANY_NODES:
         percentiles, padding = [1, 99], 28
     else:

@@ -12,7 +12,7 @@ from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.node_data import FEATURES, ROLE_NAMES, class_names
 from gcn_core.learning.run import Run
-from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
+from gcn_core.learning.setup import BASELINE_RECIPES, RECIPES, TASK_RECIPES, Setup
 from gcn_core.learning.tasks.fingerprints import TaskId, Variant
 from gcn_core.learning.user_models.model_files import current_version
 from gcn_core.learning.user_setup import FACTORY_SETTINGS, UserSetup, setting_applies
@@ -31,6 +31,9 @@ HYPERPARAMETERS = {
     "dropout": N_("dropout {value:g}"),
     "steps": N_("steps {value}"),
 }
+#: The same for the fields that only a baseline has.
+BASELINE_HYPERPARAMETERS = {"alpha": N_("α = {value:g}"), "p": N_("p = {value:g}"), "q": N_("q = {value:g}")}
+_ALL_HYPERPARAMETERS = HYPERPARAMETERS | BASELINE_HYPERPARAMETERS
 _STATE_TEXTS = {
     "diverged": N_("diverged at step {step}"),
     "unfinished": N_("at step {step} of {steps}"),
@@ -40,7 +43,12 @@ _STATE_TEXTS = {
 
 
 def recipe_of(setup: Setup) -> str:
-    """Return the name of the recipe that a setup was made from, which is the one that it resembles most."""
+    """Return the name of the recipe that a setup was made from, which is the one that it resembles most.
+
+    A baseline's own recipe goes by the name of its model.
+    """
+    if setup.model in BASELINE_RECIPES:
+        return setup.model
     traits = _recipe_traits(setup)
 
     def count_shared_traits(recipe: str) -> int:
@@ -61,9 +69,9 @@ def run_name(run: Run) -> str:
     """
     setup = run.setup
     recipe = recipe_of(setup)
-    defaults = _RECIPES[recipe]
+    defaults = (_RECIPES | BASELINE_RECIPES)[recipe]
     parts = [setup.title, *_describe_code(setup)]
-    if recipe in RECIPES and recipe != _DEFAULT_RECIPE:
+    if recipe in RECIPES and recipe not in (_DEFAULT_RECIPE, setup.model):
         parts.append(_("recipe {name}", name=recipe))
     parts += _describe_hyperparameters(setup, defaults)
     if setup.normalise_features != defaults.normalise_features:
@@ -89,7 +97,7 @@ def _describe_code(setup: Setup) -> list[str]:
 
 def _describe_hyperparameters(setup: Setup, defaults: Setup) -> list[str]:
     parts = []
-    for field, template in HYPERPARAMETERS.items():
+    for field, template in _ALL_HYPERPARAMETERS.items():
         value = getattr(setup, field)
         is_in_title = isinstance(setup, UserSetup) and field in FACTORY_SETTINGS
         if value != getattr(defaults, field) and not is_in_title:
@@ -111,6 +119,11 @@ def _describe_variant(variant: Variant) -> list[str]:
 def diverged_at(run: Run) -> int:
     """Return the first step at which a diverged run's loss was not finite."""
     return int(np.isfinite(run.history["train_loss"]).argmin())
+
+
+def counts_rounds(run: Run) -> bool:
+    """Return whether the run's steps are rounds of label propagation, in which nothing is trained."""
+    return run.setup.model == "label-propagation"
 
 
 def is_over(run: Run) -> bool:
@@ -173,8 +186,10 @@ class RunEntry:
     def settings_text(self) -> str:
         """The hyperparameters in the user's language, apart from the steps, which `state_text` has."""
         setup = self.run.setup
-        fields = [field for field in HYPERPARAMETERS if field != "steps" and setting_applies(setup, field)]
-        parts = [_(HYPERPARAMETERS[field], value=getattr(setup, field)) for field in fields]
+        fields = [
+            field for field in _ALL_HYPERPARAMETERS if field != "steps" and setting_applies(setup, field)
+        ]
+        parts = [_(_ALL_HYPERPARAMETERS[field], value=getattr(setup, field)) for field in fields]
         if isinstance(setup, UserSetup) and not current_version(setup.model):
             parts.append(_("the app was started without this model"))
         return " · ".join(parts)

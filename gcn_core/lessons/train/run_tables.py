@@ -17,13 +17,19 @@ from gcn_core.learning.tasks.molecules import Molecules
 from gcn_core.learning.user_setup import setting_applies
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import OWN
-from gcn_core.lessons.train.run_log import HYPERPARAMETERS, RunEntry, recipe_of, run_name
+from gcn_core.lessons.train.run_log import (
+    BASELINE_HYPERPARAMETERS,
+    HYPERPARAMETERS,
+    RunEntry,
+    recipe_of,
+    run_name,
+)
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_with_commas, ngettext
 
-#: The fields of a run's setup that get a column each.
+#: The fields of a run's setup that always get a column. Those of a baseline get one if a run uses them.
 _SETUP_COLUMNS = ("model", "norm", "self_loops", "remedy", "layers", *HYPERPARAMETERS)
 
 
@@ -54,7 +60,9 @@ def row_result(run: Run) -> str:
 
 def runs_table(entries: Sequence[RunEntry], context: ViewContext[TrainSettings]) -> Table:
     """Return a row for each run of one table. The context has the task on view."""
-    records = [_csv_row(entry, context) for entry in entries]
+    setups = [entry.run.setup for entry in entries]
+    in_use = [key for key in BASELINE_HYPERPARAMETERS if any(setting_applies(setup, key) for setup in setups)]
+    records = [_csv_row(entry, context, [*_SETUP_COLUMNS, *in_use]) for entry in entries]
     return Table(list(records[0]), [list(record.values()) for record in records])
 
 
@@ -69,13 +77,15 @@ def history_table(runs: Sequence[Run]) -> Table:
     return Table(["step", *(name.replace("accuracy", metric) for name in HISTORY_KEYS), "run"], rows)
 
 
-def _csv_row(entry: RunEntry, context: ViewContext[TrainSettings]) -> dict[str, object]:
+def _csv_row(
+    entry: RunEntry, context: ViewContext[TrainSettings], setup_columns: Sequence[str]
+) -> dict[str, object]:
     run = entry.run
     has_result = run.test_accuracy is not None and not run.diverged
     return {
         "run": row_name(run, context),
         "recipe": recipe_of(run.setup),
-        **{key: _chosen_value(run.setup, key) for key in _SETUP_COLUMNS},
+        **{key: _chosen_value(run.setup, key) for key in setup_columns},
         "seed": run.seed,
         "device": run.device,
         "state": entry.state,

@@ -10,7 +10,7 @@ from gcn_core.learning.diagnosis.performance import describe_largest_class
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.feature_checks import FeatureProblem
 from gcn_core.lessons.train.findings import DegreeBand, NodePrediction, Split
-from gcn_core.lessons.train.run_log import diverged_at, run_name
+from gcn_core.lessons.train.run_log import counts_rounds, diverged_at, run_name
 from gcn_core.text.notation import format_decimal, format_percent, shorten, shorten_all
 from gcn_core.text.translation import N_, _, join_sentences, join_with_commas, join_with_semicolons, ngettext
 
@@ -195,6 +195,13 @@ def describe_last_step(run: Run) -> str:
     if run.diverged:
         return _describe_divergence(name, diverged_at(run))
     holes = {"name": name, "step": run.steps, "steps": run.setup.steps}
+    if counts_rounds(run):
+        return ngettext(
+            "“{name}” spread the labels for {n:,} round.",
+            "“{name}” spread the labels for {n:,} rounds.",
+            run.steps,
+            name=name,
+        )
     if run.stopped:
         return _("You stopped “{name}” at step {step} of {steps}.", **holes)
     if run.steps < run.setup.steps:

@@ -20,7 +20,7 @@ from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.diagnosis.performance import largest_class_share
 from gcn_core.learning.diagnosis.runs import RunDiagnosis
 from gcn_core.learning.run import Run
-from gcn_core.learning.setup import Setup
+from gcn_core.learning.setup import BASELINE_RECIPES, Setup
 from gcn_core.learning.tasks.task import training_problem
 from gcn_core.learning.user_setup import UserSetup
 from gcn_core.lessons.common.charts import network_chart
@@ -28,7 +28,8 @@ from gcn_core.lessons.common.context import ViewContext, position_in
 from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
-from gcn_core.lessons.train import answers, embedding, figures, sentences
+from gcn_core.lessons.train import answers, baseline_sentences, embedding, figures, sentences
+from gcn_core.lessons.train.baseline_pictures import Picture, baseline_picture, describe_unreached
 from gcn_core.lessons.train.diagnosis_sentences import (
     describe_diagnosis,
     describe_evidence,
@@ -47,6 +48,7 @@ from gcn_core.lessons.train.findings import (
 from gcn_core.lessons.train.live_figure import (
     FULL_HEIGHT,
     HEIGHT_ABOVE_DIAGNOSIS,
+    HEIGHT_ABOVE_HINT,
     MAX_PART_NODES,
     MAX_WHOLE_NODES,
     live_chart,
@@ -54,7 +56,7 @@ from gcn_core.lessons.train.live_figure import (
     shown_runs,
 )
 from gcn_core.lessons.train.node_figures import add_node_panels
-from gcn_core.lessons.train.run_log import is_over, run_identity, run_name
+from gcn_core.lessons.train.run_log import counts_rounds, is_over, run_identity, run_name
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
 from gcn_core.runtime.cache import cached
@@ -81,7 +83,9 @@ def find_feature_problems(context: ViewContext[TrainSettings]) -> list[FeaturePr
     """Return what would mislead the chosen training. Columns are checked only if they are the user's own."""
     graph = context.graph
     settings = context.settings
-    problems = []
+    problems: list[FeatureProblem] = []
+    if not any(setup.has_network for setup in settings.setups()):
+        return problems
     if settings.graph == OWN and settings.features == "own":
         problems += cached(("column problems", graph.fingerprint), lambda: find_column_problems(graph))
     if settings.setups()[0].normalise_features:
@@ -109,31 +113,46 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
     split = _split(context)
     task = node_task(context)
     caption, run_details = _describe_run(run, _newest_first(context), split)
-    add_panels = partial(add_node_panels, graph=task.graph, placement=_drawn_part(context, split), run=run)
+    picture = _picture(context, run, split)
     diagnosis, failure = _diagnose(context, run)
     evidence = describe_evidence(diagnosis, run)
     plotted_nodes = (
         split.nodes[Role.VALIDATION] if len(split.nodes[Role.VALIDATION]) else split.nodes[Role.TRAIN]
     )
+    height = HEIGHT_ABOVE_HINT if run.setup.model in BASELINE_RECIPES else FULL_HEIGHT
     chart = live_chart(
         context,
         task,
-        add_panels,
+        picture.add_panels,
         caption,
-        sentences.describe_progress,
+        _describe_progress,
         largest_class=largest_class_share(task.labels[plotted_nodes]),
-        height=HEIGHT_ABOVE_DIAGNOSIS if evidence else FULL_HEIGHT,
+        height=HEIGHT_ABOVE_DIAGNOSIS if evidence else height,
     )
 
+    reads_own_features = context.settings.graph == OWN and run.setup.has_network
     footnote = join_sentences(
+        picture.footnote,
         run_details,
-        sentences.describe_inputs(context.graph, context.base) if context.settings.graph == OWN else "",
+        sentences.describe_inputs(context.graph, context.base) if reads_own_features else "",
         sentences.describe_split(split, context.graph),
     )
-    notes = [*evidence, failure, *run.setup.notices, run.fallback]
+    notes = [*evidence, picture.note, failure, *run.setup.notices, run.fallback]
     footnotes = [describe_run_recall(task, run, only_if_below=_POOR_RECALL), footnote]
     answer = _live_answer(run, split, diagnosis)
     return View([[chart]], _layer_formula(run.setup), notes, footnotes=footnotes, answer=answer)
+
+
+def _picture(context: ViewContext[TrainSettings], run: Run, split: Split) -> Picture:
+    """Return the panels beside the curves: how a baseline works, or the predictions and the embedding."""
+    task = node_task(context)
+    if run.setup.model in BASELINE_RECIPES:
+        return baseline_picture(context, task, run, partial(_drawn_part, context, split))
+    return Picture(partial(add_node_panels, graph=task.graph, placement=_drawn_part(context, split), run=run))
+
+
+def _describe_progress(run: Run) -> str:
+    return baseline_sentences.describe_round(run) if counts_rounds(run) else sentences.describe_progress(run)
 
 
 def _live_answer(run: Run, split: Split, diagnosis: RunDiagnosis) -> str:
@@ -142,11 +161,15 @@ def _live_answer(run: Run, split: Split, diagnosis: RunDiagnosis) -> str:
     Until then the answer is the same at every step, because steps are sent before they are on view.
     """
     if not is_over(run):
-        return answers.describe_task(split)
+        method = baseline_sentences.METHODS.get(run.setup.model)
+        return _(method) if method else answers.describe_task(split)
     if run.diverged:
         return sentences.describe_ending(run)
     return answers.describe_result(
-        FinalAccuracy.of(run, split), run_name(run), describe_main_fault(diagnosis)
+        FinalAccuracy.of(run, split),
+        run_name(run),
+        describe_main_fault(diagnosis),
+        uses_features=run.setup.has_network,
     )
 
 
@@ -177,6 +200,8 @@ def _layer_formula(setup: Setup) -> str:
     """Return one layer of the model as LaTeX. That of a user's module is not known."""
     if isinstance(setup, UserSetup):
         return ""
+    if setup.model in BASELINE_RECIPES:
+        return baseline_sentences.method_formula(setup)
     formula = f"H' = {setup.architecture.formula}"
     if setup.remedy != "none":
         remedy = _("with the remedy “{name}”", name=_(setup.effective_remedy.title))
@@ -187,7 +212,7 @@ def _layer_formula(setup: Setup) -> str:
 def _describe_run(run: Run, shown: list[Run], split: Split) -> tuple[str, str]:
     """Return the caption of the current run, and the details about it that go into the footnote."""
     if not is_over(run):
-        caption = sentences.describe_progress(run)
+        caption = _describe_progress(run)
         if any(other is not run and run_identity(other) == run_identity(run) for other in shown):
             hint = _("The curves with this name are from an earlier training, whose weights were not kept.")
             caption = join_sentences(caption, hint)
@@ -267,10 +292,12 @@ def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: A
     predicted = probabilities.argmax(axis=1)[nodes]
 
     confusion = ConfusionMatrix.of(labels, predicted, len(graph.classes))
+    # A model without a network has no gradients to show, and leaves their room to the other two charts.
+    widening = 1 if run.setup.has_network else 4 / 3
     rows = [[name, *row] for name, row in zip(graph.class_titles, confusion.counts.tolist(), strict=True)]
     confusion_chart = Chart(
         "confusion",
-        figures.confusion_figure(graph.class_titles, confusion.counts, share=0.41),
+        figures.confusion_figure(graph.class_titles, confusion.counts, share=0.41 * widening),
         join_sentences(
             _("Each cell counts nodes, and those on the diagonal are classified correctly."),
             sentences.describe_accuracy_caveat(split),
@@ -279,12 +306,23 @@ def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: A
     )
     bands = DegreeBand.all_of(graph, nodes, is_right=labels == predicted)
     degree_chart = Chart(
-        "by-degree", figures.degree_figure(bands, share=0.34), sentences.describe_degree_bands(bands)
+        "by-degree",
+        figures.degree_figure(bands, share=0.34 * widening),
+        sentences.describe_degree_bands(bands),
     )
     diagnosis, failure = _diagnose(context, run)
-    notes = [*describe_diagnosis(diagnosis, run), failure, describe_run_recall(node_task(context), run)]
+    task = node_task(context)
+    notes = [
+        *describe_diagnosis(diagnosis, run),
+        failure,
+        describe_unreached(task, run),
+        describe_run_recall(task, run),
+    ]
+    charts = [confusion_chart, degree_chart]
+    if run.setup.has_network:
+        charts.append(_gradient_chart(run))
     answer = answers.describe_mistakes(confusion, split.evaluated_role, run_name(run), graph)
-    return View([[confusion_chart, degree_chart, _gradient_chart(run)]], notes=notes, answer=answer)
+    return View([charts], notes=notes, answer=answer)
 
 
 def _gradient_chart(run: Run) -> Chart:
@@ -313,14 +351,19 @@ def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Arr
     if node is None:
         node = _example_node(graph, shown, is_wrong[shown])
 
-    last_layer = _last_layer(context, run, shown)
-    tsne_chart = _tsne_chart(graph, last_layer, shown, is_wrong[shown], node)
+    if counts_rounds(run):
+        charts = []
+        answer = _(baseline_sentences.NO_EMBEDDINGS)
+    else:
+        last_layer = _last_layer(context, run, shown)
+        charts = [_tsne_chart(graph, last_layer, shown, is_wrong[shown], node)]
+        answer = answers.describe_separation(last_layer.separation)
     prediction = NodePrediction.of(node_task(context).graph, probabilities, node)
     nearby = context.placement_around(node, 1, 12, 30)
     neighbour_chart = network_chart(
         graph,
         nearby,
-        share=0.3,
+        share=0.3 if charts else 0.76,
         height=figures.EMBEDDINGS_HEIGHT,
         caption=sentences.describe_neighbours(prediction, graph),
         chosen=position_in(nearby, node),
@@ -330,10 +373,7 @@ def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Arr
     prediction_chart = Chart("prediction", figures.probability_figure(graph, probabilities[node], share=0.24))
     note = sentences.describe_prediction(prediction, short_name(graph, node), graph)
     hint = _("Click a node to see its neighbours and its prediction. A thick ring marks a training node.")
-    answer = answers.describe_separation(last_layer.separation)
-    return View(
-        [[tsne_chart, neighbour_chart, prediction_chart]], notes=[note], footnotes=[hint], answer=answer
-    )
+    return View([[*charts, neighbour_chart, prediction_chart]], notes=[note], footnotes=[hint], answer=answer)
 
 
 def _example_node(graph: Graph, nodes: Array, is_wrong: Array) -> int:

@@ -1,0 +1,180 @@
+"""The panels that show how each baseline works. They stand beside the curves, as those of a GCN do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gcn_core.figures import plots, theme
+from gcn_core.figures.builder import (
+    FRAMED_AXIS,
+    HIDDEN_AXIS,
+    FigureBuilder,
+    Interval,
+    PlotlyDict,
+    to_json_list,
+)
+from gcn_core.figures.classes import KeyEntry, add_key, class_colours, class_key_entries, key_height
+from gcn_core.figures.network import NetworkPanel
+from gcn_core.figures.predictions import prediction_key_entries
+from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.layout import Placement
+from gcn_core.learning.run import Run
+from gcn_core.lessons.common.context import position_in
+from gcn_core.lessons.train.baseline_findings import ExampleWalk, SmoothedFeatures
+from gcn_core.lessons.train.baseline_sentences import shares_by_kind
+from gcn_core.lessons.train.live_figure import SnapshotPainter, share_of_height
+from gcn_core.lessons.train.node_figures import (
+    KEY_GAP,
+    PANELS_LEFT,
+    add_embedding,
+    add_predictions,
+    embedding_key_entries,
+)
+from gcn_core.text.notation import format_decimal, format_percent
+from gcn_core.text.translation import _
+
+#: The colours of a step back, of one that stays near, and of one away.
+_STEP_COLOURS = (theme.HIGHLIGHT, "#8a5cd0", "#0f9488")
+_WALK_X = (PANELS_LEFT, 0.7)
+_NEXT_STEP_X = (0.72, 1)
+#: The pixels of the bars of the next step, and of their labels and the title beneath them.
+_BARS_HEIGHT = 70
+_BARS_GAP = 62
+_FEATURES_X = (0.33, 0.495)
+_SMOOTHED_X = (0.51, 0.675)
+_PREDICTIONS_X = (0.69, 1)
+#: The pixels under a matrix for the title of its axis.
+_AXIS_TITLE_HEIGHT = 22
+#: Values above this percentile of the smoothed features all get the strongest colour.
+_STRONGEST_PERCENTILE = 98
+
+
+def add_spreading_panels(builder: FigureBuilder, graph: Graph, placement: Placement) -> SnapshotPainter:
+    """Add the graph with the labels that have arrived, and return what fills it in after a round."""
+    unreached = KeyEntry(_("not reached"), theme.fade(theme.NODE, 0.4).fill, outline_width=0.8)
+    y = _add_key(builder, [class_key_entries(graph), [unreached, *prediction_key_entries()]])
+    _nodes, paint = add_predictions(builder, graph, placement, (PANELS_LEFT, 1), y)
+    return paint
+
+
+def add_walk_panels(
+    builder: FigureBuilder, graph: Graph, placement: Placement, walk: ExampleWalk, run: Run
+) -> SnapshotPainter:
+    """Add a walk, the chances of its next step and the embedding, and return what moves the embedding."""
+    marks = [
+        KeyEntry(_("the walk so far"), theme.INK, symbol="triangle-right"),
+        KeyEntry(_("its last node"), theme.INK, outline_width=2, symbol="square-open"),
+        KeyEntry(_("chance if p = q = 1"), theme.INK, outline_width=2, symbol="line-ew"),
+        *embedding_key_entries(graph, run.snapshots[-1]),
+    ]
+    bottom, top = _add_key(builder, [class_key_entries(graph), marks])
+    network = NetworkPanel.create(builder, graph, placement, _WALK_X, (bottom, top), _("A random walk"))
+    _draw_walk(network, walk)
+    bars_bottom = top - share_of_height(builder, _BARS_HEIGHT)
+    _add_next_step_bars(builder, walk, (bars_bottom, top))
+    embedding_y = (bottom, bars_bottom - share_of_height(builder, _BARS_GAP))
+    return add_embedding(builder, graph, run.snapshots, _NEXT_STEP_X, embedding_y)
+
+
+def add_smoothing_panels(
+    builder: FigureBuilder, graph: Graph, placement: Placement, block: SmoothedFeatures
+) -> SnapshotPainter:
+    """Add X, Â^K X and the graph with the predictions, and return what fills that in at a step."""
+    magnitudes = abs(block.after[block.after != 0])
+    strongest = float(np.percentile(magnitudes, _STRONGEST_PERCENTILE)) if len(magnitudes) else 1.0
+    value = format_decimal(strongest, 2)
+    scale = [
+        KeyEntry("0", theme.EMPTY, outline_width=0.5, symbol="square"),
+        KeyEntry(f"≥ {value}", theme.ACCENT, symbol="square"),
+    ]
+    if (block.before < 0).any() or (block.after < 0).any():
+        scale.insert(0, KeyEntry(f"≤ −{value}", str(theme.DIVERGING[0][1]), symbol="square"))
+    bottom, top = _add_key(builder, [class_key_entries(graph), [*scale, *prediction_key_entries()]])
+
+    y = (bottom + share_of_height(builder, _AXIS_TITLE_HEIGHT), top)
+    colours = class_colours(graph, block.nodes)
+    _add_matrix(builder, block.before, colours, strongest, _FEATURES_X, y, _("Features X"))
+    _add_matrix(builder, block.after, colours, strongest, _SMOOTHED_X, y, _("S, computed once"))
+    _nodes, paint = add_predictions(builder, graph, placement, _PREDICTIONS_X, (bottom, top))
+    return paint
+
+
+def _add_key(builder: FigureBuilder, groups: Sequence[Sequence[KeyEntry]]) -> Interval:
+    """Add a key along the bottom, and return the part of the height that is left for the panels."""
+    key = builder.add_panel((PANELS_LEFT, 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    pixels = key_height(groups, key.width)
+    key.yaxis["domain"] = [0, share_of_height(builder, pixels)]
+    add_key(key, groups)
+    return share_of_height(builder, pixels + KEY_GAP), 1
+
+
+def _draw_walk(network: NetworkPanel, walk: ExampleWalk) -> None:
+    """Draw the walk as arrows, and each possible next step as an edge that is as thick as it is likely."""
+    network.draw_edges(faint=True)
+    path = network.points[[position_in(network.placement, node) for node in walk.nodes]]
+    for node, kind, probability in zip(*walk.steps, strict=True):
+        position = position_in(network.placement, node)
+        if position is not None:
+            line = {"color": _STEP_COLOURS[kind], "width": round(3.5 + 9 * probability, 1)}
+            _draw_line(network, np.array([path[-1], network.points[position]]), line)
+    _draw_line(network, path, {"color": theme.INK, "width": 1.8})
+
+    is_move = walk.nodes[:-1] != walk.nodes[1:]
+    starts, ends = path[:-1][is_move], path[1:][is_move]
+    dx, dy = (ends - starts).T
+    angles = to_json_list(np.degrees(np.arctan2(dx, dy)), digits=4)  # Clockwise from straight up.
+    arrowhead = {"symbol": "arrow", "size": 11, "color": theme.INK, "angle": angles}
+    network.draw_markers(0.35 * starts + 0.65 * ends, arrowhead)
+    box = {"symbol": "square-open", "size": network.node_size + 8, "color": theme.INK, "line": {"width": 2}}
+    network.draw_markers(path[-1:], box)
+    network.draw_nodes(pick="node")
+
+
+def _draw_line(network: NetworkPanel, points: Array, line: PlotlyDict) -> None:
+    network.panel.add(x=to_json_list(points[:, 0]), y=to_json_list(points[:, 1]), mode="lines", line=line)
+
+
+def _add_next_step_bars(builder: FigureBuilder, walk: ExampleWalk, y: Interval) -> None:
+    xaxis = {"tickangle": 0, "range": [-0.5, 2.5], "fixedrange": True}
+    yaxis = HIDDEN_AXIS | {"range": [0, 1.05]}
+    panel = builder.add_panel(_NEXT_STEP_X, y, _("Chances of its next step"), xaxis, yaxis)
+    shares = shares_by_kind(walk.steps)
+    back, near, away = map(format_percent, shares)
+    labels = [
+        _("back: {share}", share=back) + "<br>× 1/p",
+        _("near: {share}", share=near) + "<br>× 1",
+        _("away: {share}", share=away) + "<br>× 1/q",
+    ]
+    plots.add_bars(panel, "next step", labels, shares, list(_STEP_COLOURS), width=0.5)
+    dash = {"symbol": "line-ew", "size": 44, "line": {"color": theme.INK, "width": 2}}
+    unbiased = to_json_list(shares_by_kind(walk.unbiased_steps))
+    panel.add(x=[0, 1, 2], y=unbiased, mode="markers", marker=dash, cliponaxis=False)
+
+
+def _add_matrix(
+    builder: FigureBuilder,
+    values: Array,
+    row_colours: list[str],
+    strongest: float,
+    x: Interval,
+    y: Interval,
+    title: str,
+) -> None:
+    """Add a block of features, with a dot in the colour of each row's class to its left."""
+    n_rows, n_columns = values.shape
+    xaxis = FRAMED_AXIS | plots.axis(_("Feature"), showline=False, fixedrange=True)
+    panel = builder.add_panel(x, y, title, xaxis, HIDDEN_AXIS)
+    dot_x = -0.5 - 0.04 * n_columns
+    panel.set_ranges((dot_x - 0.04 * n_columns, n_columns - 0.5), (n_rows - 0.5, -0.5))
+    panel.add(
+        "heatmap",
+        name="features",
+        z=to_json_list(values, digits=3),
+        zmin=-strongest,
+        zmax=strongest,
+        colorscale=theme.DIVERGING,
+        showscale=False,
+        hovertemplate="%{z}<extra></extra>",
+    )
+    dots = {"color": row_colours, "size": 7, "symbol": "square"}
+    panel.add(x=[dot_x] * n_rows, y=list(range(n_rows)), mode="markers", marker=dots)

@@ -1,0 +1,108 @@
+"""What the Train page says of label propagation, Node2Vec and SGC."""
+
+import math
+
+from gcn_core.graphs.graph import Graph, short_name
+from gcn_core.learning.graph_only.walks import AWAY, BACK, NEAR, NextSteps
+from gcn_core.learning.run import Run
+from gcn_core.learning.setup import Setup
+from gcn_core.lessons.common.formulas import latex_words
+from gcn_core.lessons.train.baseline_findings import ExampleWalk, LabelReach, SmoothedFeatures
+from gcn_core.lessons.train.sentences import class_name
+from gcn_core.text.notation import format_percent
+from gcn_core.text.translation import N_, _, ngettext
+
+#: How each baseline works. This is the answer of the live view until the run is over.
+METHODS = {
+    "label-propagation": N_(
+        "Label propagation spreads the training labels along the edges, one hop in each round, and gives a "
+        "node the class of which most has arrived. It uses no features and has no weights."
+    ),
+    "node2vec": N_(
+        "Node2Vec gives similar embeddings to nodes that meet on random walks, using neither features nor "
+        "labels. A linear classifier then learns the training labels from those embeddings."
+    ),
+    "sgc": N_(
+        "SGC is a GCN without activations. It therefore smooths the features over the graph only once, "
+        "before training, and then trains a linear classifier on the result."
+    ),
+}
+NO_EMBEDDINGS = N_(
+    "Label propagation learns no embeddings, so there are none to compare. It gives each node only the "
+    "probabilities of the classes."
+)
+NODE2VEC_CURVES = N_(
+    "In each step, Node2Vec draws new walks and updates the embeddings by skip-gram with negative sampling. "
+    "The curves are those of a logistic regression that is then fitted to the training nodes."
+)
+
+
+def method_formula(setup: Setup) -> str:
+    """Return a baseline's formula as LaTeX."""
+    if setup.model == "label-propagation":
+        start = latex_words(_("the training labels"))
+        return rf"Y' = {setup.architecture.formula} \qquad \alpha = {setup.alpha:g} \qquad Y^{{(0)}}: {start}"
+    if setup.model == "sgc":
+        return rf"S = \hat A^{{{setup.layers}}} X \qquad P = \mathrm{{softmax}}(S W + b)"
+    same_walk = latex_words(_("v is near u on a walk"))
+    return rf"P({same_walk}) = \sigma(z_u \cdot c_v) \qquad p = {setup.p:g} \qquad q = {setup.q:g}"
+
+
+def describe_round(run: Run) -> str:
+    """Say which round label propagation has reached, and its accuracy there."""
+    validation = run.history["validation_accuracy"][-1]
+    holes = {"round": run.steps, "rounds": run.setup.steps}
+    if math.isnan(validation):
+        return _("Round {round} of {rounds}.", **holes)
+    return _(
+        "Round {round} of {rounds}: the accuracy is {validation} on the validation nodes, whose labels are "
+        "not spread.",
+        validation=format_percent(validation),
+        **holes,
+    )
+
+
+def describe_reach(reach: LabelReach, graph: Graph) -> str:
+    """Say how many nodes no label has reached, and what becomes of them."""
+    if not reach.n_unreached:
+        return _("The labels have reached every node.")
+    return ngettext(
+        "No label has reached {n:,} node. It is predicted to be {name}, since no class has more training "
+        "labels.",
+        "No label has reached {n:,} nodes. They are predicted to be {name}, since no class has more training "
+        "labels.",
+        reach.n_unreached,
+        name=class_name(graph, reach.default_class),
+    )
+
+
+def shares_by_kind(steps: NextSteps) -> list[float]:
+    """Return the probabilities of a step back, of one that stays near, and of one away."""
+    return [float(steps.probabilities[steps.kinds == kind].sum()) for kind in (BACK, NEAR, AWAY)]
+
+
+def describe_walk(walk: ExampleWalk, graph: Graph) -> str:
+    """Say where the walk can go next, and how likely each kind of step is."""
+    current = short_name(graph, walk.nodes[-1])
+    if not len(walk.steps.nodes):
+        return _("No edge leaves node {current}, so a walk ends there.", current=current)
+    back, near, away = map(format_percent, shares_by_kind(walk.steps))
+    return _(
+        "This walk has just gone from node {previous} to node {current}. Next it goes back with probability "
+        "{back}, to another neighbour of {previous} with {near}, and further away with {away}.",
+        previous=short_name(graph, walk.nodes[-2]),
+        current=current,
+        back=back,
+        near=near,
+        away=away,
+    )
+
+
+def describe_smoothed_features(block: SmoothedFeatures) -> str:
+    """Say what the rows and columns of the two matrices are."""
+    return _(
+        "The matrices show {rows} nodes and {columns} of the features, each sorted by the class that it is "
+        "typical of. Blocks along the diagonal of S are what a linear classifier can separate.",
+        rows=len(block.nodes),
+        columns=len(block.columns),
+    )
