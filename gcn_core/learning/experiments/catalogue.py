@@ -384,7 +384,7 @@ EXPERIMENTS = {
         hidden_rows=(N_("Plain, no dropout"), N_("Initial residual"), "DropEdge"),
     ),
     "degrees": Experiment(
-        title=N_("Uneven degrees"),
+        title=N_("Degrees"),
         key=_BLOCK_MODEL_KEY,
         limitation=N_(
             "This does not show how much the result varies between graphs: each value of σ has one "
@@ -420,7 +420,7 @@ EXPERIMENTS = {
         axis=N_("Homophily"),
     ),
     "links": Experiment(
-        title=N_("Link prediction"),
+        title=N_("Links"),
         key=N_("Guessing would score 50%."),
         limitation=N_(
             "This does not show how much of the difference comes from the GCN: it also sees each "

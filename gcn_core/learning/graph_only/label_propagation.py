@@ -41,7 +41,9 @@ class LabelPropagationTrainer(GraphOnlyTrainer):
     def _update_weights(self) -> None:
         spread = self._matrix @ self.spread
         spread.ravel()[self._known_entries] += 1 - self.setup.alpha
-        self.spread = spread.clip(max=1, out=spread)
+        if spread.max() > 1:  # This is rare, and the check is faster than the cap.
+            np.minimum(spread, 1, out=spread)
+        self.spread = spread
 
     def _copy_weights(self) -> list[dict[str, Array]]:
         return [{}]

@@ -144,6 +144,7 @@ def training_features(task: Task, setup: Setup) -> sp.csr_array:
     features = task.graph.inputs
     if setup.normalise_features:
         row_sums = abs(features).sum(axis=1)
+        row_sums[row_sums < np.finfo(float).tiny] = 0  # The inverse of such a sum would overflow.
         features = sp.diags_array(inverse_power(row_sums, 1)) @ features
     return sp.csr_array(features)
 

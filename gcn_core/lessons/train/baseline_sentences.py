@@ -44,8 +44,8 @@ def method_formula(setup: Setup) -> str:
         return rf"Y' = {setup.architecture.formula} \qquad \alpha = {setup.alpha:g} \qquad Y^{{(0)}}: {start}"
     if setup.model == "sgc":
         return rf"S = \hat A^{{{setup.layers}}} X \qquad P = \mathrm{{softmax}}(S W + b)"
-    same_walk = latex_words(_("v is near u on a walk"))
-    return rf"P({same_walk}) = \sigma(z_u \cdot c_v) \qquad p = {setup.p:g} \qquad q = {setup.q:g}"
+    same_walk = latex_words(_("are close on a walk"))
+    return rf"P(u, v\ {same_walk}) = \sigma(z_u \cdot c_v) \qquad p = {setup.p:g} \qquad q = {setup.q:g}"
 
 
 def describe_round(run: Run) -> str:
@@ -101,8 +101,8 @@ def describe_walk(walk: ExampleWalk, graph: Graph) -> str:
 def describe_smoothed_features(block: SmoothedFeatures) -> str:
     """Say what the rows and columns of the two matrices are."""
     return _(
-        "The matrices show {rows} nodes and {columns} of the features, each sorted by the class that it is "
-        "typical of. Blocks along the diagonal of S are what a linear classifier can separate.",
+        "The rows are {rows} nodes, sorted by class. The columns are {columns} features, sorted by the class "
+        "that each is typical of. The linear classifier sees only the smoothed features S.",
         rows=len(block.nodes),
         columns=len(block.columns),
     )

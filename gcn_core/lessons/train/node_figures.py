@@ -10,6 +10,7 @@ from gcn_core.figures.builder import (
     HIDDEN_AXIS,
     FigureBuilder,
     Interval,
+    Panel,
     TraceChanges,
     to_json_list,
 )
@@ -34,7 +35,7 @@ PANELS_LEFT = 0.315
 _GRAPH_X = (PANELS_LEFT, 0.665)
 _EMBEDDING_X = (0.68, 1)
 #: The pixels between the panels and their key.
-KEY_GAP = 6
+_KEY_GAP = 6
 _REGION_OPACITY = 0.18
 #: Among more nodes than this, a hub or two lie so far out that they would leave the rest no room.
 _MANY_NODES = 200
@@ -42,16 +43,21 @@ _MANY_NODES = 200
 
 def add_node_panels(builder: FigureBuilder, graph: Graph, placement: Placement, run: Run) -> SnapshotPainter:
     """Add the embedding and the graph, and return what fills them in at a step."""
-    key = builder.add_panel((_GRAPH_X[0], 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     classes = class_key_entries(graph)
     embedding_marks = embedding_key_entries(graph, run.snapshots[-1])
-    pixels = key_height([classes, [*prediction_key_entries(), *embedding_marks]], key.width)
-    key.yaxis["domain"] = [0, share_of_height(builder, pixels)]
-    panels_y = (share_of_height(builder, pixels + KEY_GAP), 1)
+    key, panels_y = add_key_panel(builder, [classes, [*prediction_key_entries(), *embedding_marks]])
     paint_embedding = add_embedding(builder, graph, run.snapshots, _EMBEDDING_X, panels_y)
     predicted_nodes, paint_predictions = add_predictions(builder, graph, placement, _GRAPH_X, panels_y)
     add_key(key, [classes, [*prediction_key_entries(predicted_nodes.has_rings), *embedding_marks]])
     return lambda snapshot: paint_predictions(snapshot) | paint_embedding(snapshot)
+
+
+def add_key_panel(builder: FigureBuilder, groups: Sequence[Sequence[KeyEntry]]) -> tuple[Panel, Interval]:
+    """Add an empty panel with room for this key, and return it with the part of the height above it."""
+    key = builder.add_panel((PANELS_LEFT, 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    pixels = key_height(groups, key.width)
+    key.yaxis["domain"] = [0, share_of_height(builder, pixels)]
+    return key, (share_of_height(builder, pixels + _KEY_GAP), 1)
 
 
 def add_predictions(
