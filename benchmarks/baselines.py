@@ -30,8 +30,8 @@ from benchmarks.measuring import print_row
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.pyg import to_data
 from gcn_core.learning.any_model import train_to_end
-from gcn_core.learning.graph_only.node2vec import STEPS_PER_EPOCH, WALK_LENGTH
-from gcn_core.learning.graph_only.skip_gram import WINDOW
+from gcn_core.learning.fast.graph_only.node2vec import STEPS_PER_EPOCH, WALK_LENGTH
+from gcn_core.learning.fast.graph_only.skip_gram import WINDOW
 from gcn_core.learning.setup import BASELINE_RECIPES, Setup
 from gcn_core.learning.tasks.task import Task, as_task
 

@@ -99,7 +99,7 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.learning.any_model import train_to_end, training_notices
     from gcn_core.learning.run_diagnosis import diagnose_run
     from gcn_core.lessons.train import sentences
-    from gcn_core.lessons.train.baseline_pictures import describe_unreached
+    from gcn_core.lessons.train.baseline_sentences import describe_unreached
     from gcn_core.lessons.train.diagnosis_sentences import describe_diagnosis, describe_run_recall
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.run_log import predictions_table, run_name

@@ -11,12 +11,12 @@ import numpy as np
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.projection import aligned_pca
 from gcn_core.graphs.structure import sample_nodes
+from gcn_core.learning.fast.graph_only.label_propagation import LabelPropagationTrainer
+from gcn_core.learning.fast.graph_only.node2vec import Node2VecTrainer
+from gcn_core.learning.fast.graph_only.trainer import GraphOnlyTrainer
 from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.fast.trainer import Trainer, build_trainer
 from gcn_core.learning.footprint import training_bytes
-from gcn_core.learning.graph_only.label_propagation import LabelPropagationTrainer
-from gcn_core.learning.graph_only.node2vec import Node2VecTrainer
-from gcn_core.learning.graph_only.trainer import GraphOnlyTrainer
 from gcn_core.learning.hardware import DeviceChoice, choose_device
 from gcn_core.learning.models import GCN, MLP
 from gcn_core.learning.run import Run, Snapshot

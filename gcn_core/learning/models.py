@@ -252,7 +252,7 @@ class SGC(Model):
 
 
 class GraphOnlyModel(Model):
-    """A baseline that has no layers and ignores the features. Its trainer is in ``graph_only/``."""
+    """A baseline that has no layers and ignores the features. Its trainer is in ``fast/graph_only/``."""
 
     has_network = False
 

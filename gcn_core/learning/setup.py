@@ -95,7 +95,7 @@ class Setup:
     #: How the rows of a whole graph's nodes become one for a dense classifier. It is empty for no pooling.
     pooling: str = ""
     #: In label propagation, the share of a node's labels that comes from Â Y, and not from its own label.
-    alpha: float = 0.99
+    alpha: float = 0.9
     #: Node2Vec's return parameter and in-out parameter.
     p: float = 1.0
     q: float = 1.0
@@ -252,7 +252,8 @@ _KIPF = Setup(
     inner_decay=0, dropout=0.5, steps=200, stopping="mean", normalise_features=True, plain_glorot=True
 )
 #: Each baseline brings its own recipe. The first two were chosen by the mean validation accuracy on Cora,
-#: CiteSeer and PubMed. SGC's is that of its paper, with the weight decay that validates best on Cora.
+#: CiteSeer and PubMed, among values of α that leave the karate club's training nodes their own classes.
+#: SGC's is that of its paper, with the weight decay that validates best on Cora.
 BASELINE_RECIPES = {
     "label-propagation": Setup("label-propagation", steps=50),
     "node2vec": Setup("node2vec", hidden=64, learning_rate=0.03, steps=100),

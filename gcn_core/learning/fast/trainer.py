@@ -38,6 +38,9 @@ from torch import Tensor
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.learning.fast.adam import Adam
+from gcn_core.learning.fast.graph_only.label_propagation import LabelPropagationTrainer
+from gcn_core.learning.fast.graph_only.node2vec import Node2VecTrainer
+from gcn_core.learning.fast.graph_only.trainer import GraphOnlyTrainer
 from gcn_core.learning.fast.loop import TrainingLoop
 from gcn_core.learning.fast.manual_backward import ManualBackward, supports_manual_backward
 from gcn_core.learning.fast.network import Network
@@ -47,9 +50,6 @@ from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField
 from gcn_core.learning.fast.stopping import EarlyStopping
 from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.footprint import forward_bytes, precomputes_features, training_bytes
-from gcn_core.learning.graph_only.label_propagation import LabelPropagationTrainer
-from gcn_core.learning.graph_only.node2vec import Node2VecTrainer
-from gcn_core.learning.graph_only.trainer import GraphOnlyTrainer
 from gcn_core.learning.hardware import CPU, DeviceChoice, GpuFailed, choose_device, explain_out_of_memory
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup

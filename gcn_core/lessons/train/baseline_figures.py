@@ -108,7 +108,7 @@ def add_smoothing_panels(
 def _draw_walk(network: NetworkPanel, walk: ExampleWalk) -> None:
     """Draw the walk as arrows, and each possible next step as an edge that is as thick as it is likely."""
     network.draw_edges(faint=True)
-    path = network.points[[position_in(network.placement, node) for node in walk.nodes]]
+    path = network.points[np.array([position_in(network.placement, node) for node in walk.nodes])]
     for node, kind, probability in zip(*walk.steps, strict=True):
         position = position_in(network.placement, node)
         if position is not None:

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, Role
 from gcn_core.graphs.structure import hops_to, sample_nodes
-from gcn_core.learning.graph_only.walks import ENDED, NextSteps, Walker
+from gcn_core.learning.fast.graph_only.walks import ENDED, NextSteps, Walker
 from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task, training_features

@@ -11,17 +11,18 @@ from gcn_core.graphs.graph import Array, Role
 from gcn_core.graphs.layout import Placement, layout_of
 from gcn_core.graphs.structure import hops_to, neighbourhood, sample_nodes, undirected_adjacency
 from gcn_core.learning.run import Run
+from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.train import baseline_sentences
 from gcn_core.lessons.train.baseline_figures import (
     add_smoothing_panels,
     add_spreading_panels,
     add_walk_panels,
 )
-from gcn_core.lessons.train.baseline_findings import ExampleWalk, LabelReach, SmoothedFeatures
+from gcn_core.lessons.train.baseline_findings import ExampleWalk, SmoothedFeatures
 from gcn_core.lessons.train.live_figure import MAX_WHOLE_NODES, SnapshotPainter
-from gcn_core.lessons.train.run_log import is_over
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_sentences
@@ -73,15 +74,18 @@ def baseline_picture(
         chosen = context.node_index(context.settings.node)
         part = cached(("spreading part", task.fingerprint, chosen), lambda: _place_spreading(task, chosen))
     add_panels = partial(add_spreading_panels, graph=task.graph, placement=part)
-    return Picture(add_panels, describe_unreached(task, run))
+    return Picture(add_panels, baseline_sentences.describe_unreached(task, run))
 
 
-def describe_unreached(task: Task, run: Run) -> str:
-    """Say which nodes a run of label propagation has not reached. For other runs the result is empty."""
-    if run.setup.model != "label-propagation" or not is_over(run):
-        return ""
-    reach = cached(("label reach", task.fingerprint, run.key), lambda: LabelReach.of(task, run))
-    return baseline_sentences.describe_reach(reach, task.graph)
+def method_formula(setup: Setup) -> str:
+    """Return a baseline's formula as LaTeX."""
+    if setup.model == "label-propagation":
+        start = latex_words(_("the training labels"))
+        return rf"Y' = {setup.architecture.formula} \qquad \alpha = {setup.alpha:g} \qquad Y^{{(0)}}: {start}"
+    if setup.model == "sgc":
+        return rf"S = \hat A^{{{setup.layers}}} X \qquad P = \mathrm{{softmax}}(S W + b)"
+    same_walk = latex_words(_("are close on a walk"))
+    return rf"P(u, v\ {same_walk}) = \sigma(z_u \cdot c_v) \qquad p = {setup.p:g} \qquad q = {setup.q:g}"
 
 
 def _place_spreading(task: Task, chosen: int | None) -> Placement:

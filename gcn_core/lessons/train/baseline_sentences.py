@@ -3,11 +3,11 @@
 import math
 
 from gcn_core.graphs.graph import Graph, short_name
-from gcn_core.learning.graph_only.walks import AWAY, BACK, NEAR, NextSteps
+from gcn_core.learning.fast.graph_only.walks import AWAY, BACK, NEAR, NextSteps
 from gcn_core.learning.run import Run
-from gcn_core.learning.setup import Setup
-from gcn_core.lessons.common.formulas import latex_words
+from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.train.baseline_findings import ExampleWalk, LabelReach, SmoothedFeatures
+from gcn_core.lessons.train.run_log import counts_rounds, is_over
 from gcn_core.lessons.train.sentences import class_name
 from gcn_core.text.notation import format_percent
 from gcn_core.text.translation import N_, _, ngettext
@@ -37,17 +37,6 @@ NODE2VEC_CURVES = N_(
 )
 
 
-def method_formula(setup: Setup) -> str:
-    """Return a baseline's formula as LaTeX."""
-    if setup.model == "label-propagation":
-        start = latex_words(_("the training labels"))
-        return rf"Y' = {setup.architecture.formula} \qquad \alpha = {setup.alpha:g} \qquad Y^{{(0)}}: {start}"
-    if setup.model == "sgc":
-        return rf"S = \hat A^{{{setup.layers}}} X \qquad P = \mathrm{{softmax}}(S W + b)"
-    same_walk = latex_words(_("are close on a walk"))
-    return rf"P(u, v\ {same_walk}) = \sigma(z_u \cdot c_v) \qquad p = {setup.p:g} \qquad q = {setup.q:g}"
-
-
 def describe_round(run: Run) -> str:
     """Say which round label propagation has reached, and its accuracy there."""
     validation = run.history["validation_accuracy"][-1]
@@ -62,8 +51,11 @@ def describe_round(run: Run) -> str:
     )
 
 
-def describe_reach(reach: LabelReach, graph: Graph) -> str:
-    """Say how many nodes no label has reached, and what becomes of them."""
+def describe_unreached(task: Task, run: Run) -> str:
+    """Say how many nodes label propagation has not reached in the end. For other runs the result is empty."""
+    if not (counts_rounds(run) and is_over(run)):
+        return ""
+    reach = LabelReach.of(task, run)
     if not reach.n_unreached:
         return _("The labels have reached every node.")
     return ngettext(
@@ -72,7 +64,7 @@ def describe_reach(reach: LabelReach, graph: Graph) -> str:
         "No label has reached {n:,} nodes. They are predicted to be {name}, since no class has more training "
         "labels.",
         reach.n_unreached,
-        name=class_name(graph, reach.default_class),
+        name=class_name(task.graph, reach.default_class),
     )
 
 

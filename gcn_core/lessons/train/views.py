@@ -29,7 +29,7 @@ from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train import answers, baseline_sentences, embedding, figures, sentences
-from gcn_core.lessons.train.baseline_pictures import Picture, baseline_picture, describe_unreached
+from gcn_core.lessons.train.baseline_pictures import Picture, baseline_picture, method_formula
 from gcn_core.lessons.train.diagnosis_sentences import (
     describe_diagnosis,
     describe_evidence,
@@ -201,7 +201,7 @@ def _layer_formula(setup: Setup) -> str:
     if isinstance(setup, UserSetup):
         return ""
     if setup.model in BASELINE_RECIPES:
-        return baseline_sentences.method_formula(setup)
+        return method_formula(setup)
     formula = f"H' = {setup.architecture.formula}"
     if setup.remedy != "none":
         remedy = _("with the remedy “{name}”", name=_(setup.effective_remedy.title))
@@ -315,7 +315,7 @@ def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: A
     notes = [
         *describe_diagnosis(diagnosis, run),
         failure,
-        describe_unreached(task, run),
+        baseline_sentences.describe_unreached(task, run),
         describe_run_recall(task, run),
     ]
     charts = [confusion_chart, degree_chart]

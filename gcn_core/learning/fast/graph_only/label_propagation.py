@@ -11,7 +11,7 @@ probabilities. A node that no label has reached gets the classes' shares among t
 import numpy as np
 
 from gcn_core.graphs.graph import Array
-from gcn_core.learning.graph_only.trainer import GraphOnlyTrainer
+from gcn_core.learning.fast.graph_only.trainer import GraphOnlyTrainer
 from gcn_core.maths.operators import build_operator
 
 #: A probability of 0 counts as this in the scores, which are logarithms, so that the loss stays finite.
@@ -51,7 +51,7 @@ class LabelPropagationTrainer(GraphOnlyTrainer):
     @property
     def is_reached(self) -> Array:
         """For each node, whether any label has reached it."""
-        return self.spread.any(axis=1)
+        return self.spread.sum(axis=1) > 0
 
     def current_scores(self, nodes: Array | slice = _ALL_NODES) -> Array:
         """Return the logarithms of the probabilities, of shape (nodes, classes)."""

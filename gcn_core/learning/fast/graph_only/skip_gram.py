@@ -12,7 +12,7 @@ all the dot products of a walk are one small product of matrices.
 import torch
 from torch import Tensor
 
-from gcn_core.learning.graph_only.walks import ENDED
+from gcn_core.learning.fast.graph_only.walks import ENDED
 
 #: Two nodes of a walk form a pair if they are at most this many steps apart.
 WINDOW = 10

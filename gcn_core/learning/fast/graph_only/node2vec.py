@@ -13,10 +13,10 @@ import torch
 
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.fast.adam import Adam, ParameterGroup
-from gcn_core.learning.graph_only.logistic_regression import fit_logistic_regression
-from gcn_core.learning.graph_only.skip_gram import skip_gram_gradient
-from gcn_core.learning.graph_only.trainer import GraphOnlyTrainer
-from gcn_core.learning.graph_only.walks import Walker
+from gcn_core.learning.fast.graph_only.logistic_regression import fit_logistic_regression
+from gcn_core.learning.fast.graph_only.skip_gram import skip_gram_gradient
+from gcn_core.learning.fast.graph_only.trainer import GraphOnlyTrainer
+from gcn_core.learning.fast.graph_only.walks import Walker
 from gcn_core.maths.operators import inverse_power
 
 #: The number of nodes in a walk.
