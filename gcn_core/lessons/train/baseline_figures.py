@@ -29,7 +29,7 @@ from gcn_core.lessons.train.node_figures import (
     embedding_key_entries,
 )
 from gcn_core.text.notation import format_decimal, format_percent
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 
 #: The colours of a step back, of one that stays near, and of one away.
 _STEP_COLOURS = (theme.HIGHLIGHT, "#8a5cd0", "#0f9488")
@@ -145,11 +145,10 @@ def _add_next_step_bars(builder: FigureBuilder, walk: ExampleWalk, y: Interval) 
     yaxis = HIDDEN_AXIS | {"range": [0, 1.05]}
     panel = builder.add_panel(_NEXT_STEP_X, y, _("Chances of its next step"), xaxis, yaxis)
     shares = shares_by_kind(walk.steps)
-    back, near, away = map(format_percent, shares)
+    names = [N_("back: {share}"), N_("near: {share}"), N_("away: {share}")]
     labels = [
-        _("back: {share}", share=back) + "<br>× 1/p",
-        _("near: {share}", share=near) + "<br>× 1",
-        _("away: {share}", share=away) + "<br>× 1/q",
+        "<br>".join([_(name, share=format_percent(share)), bias])
+        for name, share, bias in zip(names, shares, ("× 1/p", "× 1", "× 1/q"), strict=True)
     ]
     plots.add_bars(panel, "next step", labels, shares, list(_STEP_COLOURS), width=0.5)
     panel.xaxis["automargin"] = False  # The labels have their room, in the middle of the figure.
