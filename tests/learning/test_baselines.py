@@ -20,11 +20,11 @@ from gcn_core.cli import main
 from gcn_core.graphs.graph import NO_LABEL, Role
 from gcn_core.learning import footprint
 from gcn_core.learning.any_model import train_to_end
+from gcn_core.learning.fast.graph_only import walks
+from gcn_core.learning.fast.graph_only.logistic_regression import PENALTY, fit_logistic_regression
+from gcn_core.learning.fast.graph_only.skip_gram import WINDOW, skip_gram_gradient
+from gcn_core.learning.fast.graph_only.walks import ENDED, Walker
 from gcn_core.learning.fast.trainer import Trainer, layer_outputs, restore_network
-from gcn_core.learning.graph_only import walks
-from gcn_core.learning.graph_only.logistic_regression import PENALTY, fit_logistic_regression
-from gcn_core.learning.graph_only.skip_gram import WINDOW, skip_gram_gradient
-from gcn_core.learning.graph_only.walks import ENDED, Walker
 from gcn_core.learning.setup import BASELINE_RECIPES, make_setup
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.task import as_task
@@ -77,7 +77,7 @@ def test_without_self_loops_it_is_pygs_default_even_where_a_hub_overflows():
     mask = torch.tensor(task.split == Role.TRAIN)
     spread = LabelPropagation(3, 0.99)(torch.tensor(task.labels), pyg_edges(star)[0], mask)
     assert spread.max() == 1
-    run = train_once(task, "label-propagation", self_loops=False, steps=3)
+    run = train_once(task, "label-propagation", self_loops=False, steps=3, alpha=0.99)
     assert_allclose(run.probabilities, spread / spread.sum(dim=1, keepdim=True), atol=1e-5)
 
 

@@ -19,7 +19,7 @@ from gcn_core.lessons.catalogue import PAGES, Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.experiments.answers import describe_conclusion, describe_further_findings
 from gcn_core.lessons.train import baseline_sentences
-from gcn_core.lessons.train.baseline_findings import ExampleWalk, LabelReach, SmoothedFeatures
+from gcn_core.lessons.train.baseline_findings import ExampleWalk, SmoothedFeatures
 from gcn_core.lessons.train.run_log import RunEntry, RunLog, run_name
 from gcn_core.lessons.train.run_tables import runs_table
 from gcn_core.state.packing import deflate, inflate
@@ -41,7 +41,7 @@ COLUMNS = ("Cora", "CiteSeer", "PubMed")
 def test_the_nodes_said_to_be_unreached_are_those_that_got_no_label(task, rounds, self_loops):
     [run] = final_runs(task, [make_setup(model="label-propagation", steps=rounds, self_loops=self_loops)])
     is_unreached = run.snapshots[-1].predicted == NO_LABEL
-    text = baseline_sentences.describe_reach(LabelReach.of(task, run), task.graph)
+    text = baseline_sentences.describe_unreached(task, run)
     assert ("every node" in text) == (not is_unreached.any())
     for predicted in run.probabilities[is_unreached].argmax(axis=1):
         assert f"reached {is_unreached.sum()} node" in text and f"“{'ab'[predicted]}”" in text
