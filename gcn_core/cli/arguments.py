@@ -8,7 +8,7 @@ from gcn_core.files.readers.options import FORMATS, NEGATIVE_WEIGHT_RULES, SEPAR
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.downloads import SOURCES
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
-from gcn_core.learning.models import MODELS
+from gcn_core.learning.models import ALL_MODELS
 from gcn_core.learning.setup import RECIPES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES
@@ -78,8 +78,8 @@ def _add_training_commands(commands: Subparsers) -> None:
     train.add_argument(
         "--model",
         type=_model_name_or_file,
-        help=f"one of {', '.join(MODELS)}, or FILE.py:NAME for a PyTorch module of your own; default: the "
-        "recipe's, which is gcn for most",
+        help=f"one of {', '.join(ALL_MODELS)}, or FILE.py:NAME for a PyTorch module of your own; default: "
+        "the recipe's, which is gcn for most",
     )
     train.add_argument("--recipe", choices=RECIPES, default="tutorial")
     train.add_argument("--remedy", choices=REMEDIES)
@@ -88,6 +88,9 @@ def _add_training_commands(commands: Subparsers) -> None:
         train.add_argument(
             f"--{setting}", type=_integer_between(1, 100_000), metavar="N", help="default: the recipe's"
         )
+    train.add_argument("--alpha", type=float, help="label propagation's share of the neighbours' labels")
+    train.add_argument("--p", type=float, help="node2vec's return parameter; low values send walks back")
+    train.add_argument("--q", type=float, help="node2vec's in-out parameter; low values send walks away")
 
     experiment = _add_command(commands, "experiment", "fill a table of accuracies over many seeds")
     _add_training_options(experiment)
@@ -213,10 +216,10 @@ def _add_language_option(parser: Parser) -> None:
 
 def _model_name_or_file(text: str) -> str:
     """Accept one of our models, or what is meant as a file. The command itself checks a file."""
-    if text in MODELS or ":" in text or text.endswith(".py"):
+    if text in ALL_MODELS or ":" in text or text.endswith(".py"):
         return text
     raise argparse.ArgumentTypeError(
-        f"invalid choice: {text!r} (choose from {', '.join(MODELS)}, or FILE.py:NAME)"
+        f"invalid choice: {text!r} (choose from {', '.join(ALL_MODELS)}, or FILE.py:NAME)"
     )
 
 

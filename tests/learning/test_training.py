@@ -66,6 +66,7 @@ def test_the_fast_trainer_equals_the_reference_step_by_step(name):
 
 
 @pytest.mark.filterwarnings("ignore:.*its own way")
+@pytest.mark.filterwarnings("ignore:The setting")
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_with_every_remedy_trains_or_is_refused(model):
     for remedy, graph in product(REMEDIES, [BLOCKS, *(AWKWARD[name] for name in ("no edges", "directed"))]):
@@ -117,6 +118,7 @@ def test_depth_page_and_trainer_compute_the_same_layers(remedy):
 
 
 @pytest.mark.parametrize("changes", VARIANTS, ids=str)
+@pytest.mark.filterwarnings("ignore:The setting")
 def test_every_model_learns_and_a_seed_ignores_its_neighbours(changes):
     options = changes | {"dropout": 0.2, "steps": 40, "learning_rate": 0.03, "device": "cpu"}
     alone = train(BLOCKS, seeds=[5], **options)[0]

@@ -17,7 +17,7 @@ _LETTERS = str.maketrans(
 _NAMES = """
     Cora CiteSeer PubMed Facebook GraphSAGE PyTorch PyG NumPy pyvis PowerPoint Beamer LaTeX GraphML Pajek
     English Explorer PairNorm DropEdge ReLU tanh softmax sigmoid dist diag torch Kipf Mermaid
-    sum row col both sym mean max cpu tutorial kipf deep gcnii gat karate club
+    sum row col both sym mean max cpu tutorial kipf deep gcnii gat sgc karate club
 """
 #: Cora's own classes.
 _DATA = (

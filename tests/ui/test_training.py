@@ -64,3 +64,17 @@ def test_the_code_is_offered_at_once_and_the_results_when_the_run_is_over():
 def test_other_tasks_have_no_code_and_other_pages_no_downloads():
     assert list(offered(opened("train", view="links"))) == ["Weights (.npz)", "History (CSV)"]
     assert offered(opened("matrices")) == {}
+
+
+@pytest.mark.parametrize(("model", "has_weights"), [("label-propagation", False), ("node2vec", True)])
+def test_a_baseline_can_be_stopped_and_says_which_files_it_lacks(model, has_weights):
+    app = opened("train", model=model, steps=2000, pace="slow")
+    session = app.session_state["session"]
+    shown(app)
+    labelled(app.button, "Step").click().run()
+    shown(app)
+    labelled(app.button, "Stop").click().run()
+    assert offered(app) == {"Weights (.npz)": has_weights, "History (CSV)": True, "PyG script": False}
+    assert "stopped at 1" in session.view.answer
+    hints = [entry["hint"] for entry in training_downloads.menu_entries(session, session.context())]
+    assert not any("Available when" in hint for hint in hints)

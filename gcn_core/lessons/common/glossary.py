@@ -284,6 +284,27 @@ GLOSSARY = {
             "ignores the edges."
         ),
     ),
+    "label-propagation": Term(
+        N_("label propagation"),
+        N_(
+            "A baseline that spreads the known labels along the edges, and gives each node the class of "
+            "which most has arrived. It uses no features."
+        ),
+    ),
+    "node2vec": Term(
+        N_("Node2Vec"),
+        N_(
+            "A baseline that learns each node's embedding from random walks on the graph, as word2vec does "
+            "from sentences. It uses no features."
+        ),
+    ),
+    "sgc": Term(
+        N_("SGC"),
+        N_(
+            "Simplified graph convolution: a GCN without activations. It multiplies the features by Â a few "
+            "times, and trains a linear classifier on the result."
+        ),
+    ),
     "split": Term(
         N_("validation"),
         N_(

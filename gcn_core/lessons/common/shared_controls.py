@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, has_complete_split
-from gcn_core.learning.models import MODELS
+from gcn_core.learning.models import ALL_MODELS
 from gcn_core.learning.setup import ACTIVATIONS, architecture_of
 from gcn_core.learning.user_models.model_files import MODEL_FILES
 from gcn_core.lessons.common.context import ViewContext
@@ -48,7 +48,7 @@ def model_control(chosen: str, offered: Iterable[str] | None = None) -> Select:
 
     The chosen model is always in it, even if that is a user's model which this server lacks.
     """
-    models = [*MODEL_FILES, *MODELS] if offered is None else list(offered)
+    models = [*MODEL_FILES, *ALL_MODELS] if offered is None else list(offered)
     if chosen not in models:
         models.insert(0, chosen)
     return Select("model", _("Model"), {model: architecture_of(model) for model in models}, value=chosen)

@@ -97,6 +97,12 @@ def _source_notes(study: DepthStudy, shows_limit: bool) -> Iterator[str]:
                 yield _("The model's Â is not known, so the limit of sym with self-loops is used.")
         elif shows_limit and not study.run.setup.architecture.propagates_like_gcn:
             yield _("The model has no single Â, so the limit of sym with self-loops is used.")
+    elif study.context.runs and not study.context.runs[0].setup.has_network:
+        yield _(
+            "{model} has no layers, so layers without weights are shown. Choose another model on the Train "
+            "page.",
+            model=_(study.context.runs[0].setup.architecture.title),
+        )
     elif study.context.settings.source == "trained":
         yield _(
             "No model has been trained on this graph, so layers without weights are shown. Train one on the "

@@ -61,11 +61,11 @@ class DepthStudy:
 
     @cached_property
     def run(self) -> Run | None:
-        """The Train page's finished run, if that is the chosen source and there is one."""
+        """The Train page's finished run, if that is the chosen source and there is one with layers."""
         if self.context.settings.source != "trained" or not self.context.runs:
             return None
         run = self.context.runs[0]
-        return run if run.probabilities is not None else None
+        return run if run.probabilities is not None and run.setup.has_network else None
 
     @property
     def stack(self) -> Stack:

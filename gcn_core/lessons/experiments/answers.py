@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from gcn_core.learning.experiments.result import Result
+from gcn_core.lessons.experiments.baseline_answers import describe_baselines, describe_sgc
 from gcn_core.lessons.experiments.findings import (
     DEEP,
     SHALLOW,
@@ -44,6 +45,8 @@ def describe_further_findings(result: Result) -> str:
         return ""
     if result.experiment == "models":
         return _describe_harmful_sums(result)
+    if result.experiment == "baselines":
+        return describe_sgc(result)
     if result.experiment == "depth":
         return _describe_remedies(result)
     return ""
@@ -288,6 +291,7 @@ def _molecules_answer(result: Result) -> str:
 #: For each experiment, the function that answers its question from a complete table.
 _ANSWERS: dict[str, Callable[[Result], str]] = {
     "models": _models_answer,
+    "baselines": describe_baselines,
     "propagation": _propagation_answer,
     "operators": _operators_answer,
     "depth": _depth_answer,

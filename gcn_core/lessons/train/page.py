@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
-from gcn_core.learning.setup import MAX_LAYERS, RECIPES
+from gcn_core.learning.setup import BASELINE_RECIPES, MAX_LAYERS, MAX_WALK_BIAS, MIN_WALK_BIAS, RECIPES, Setup
 from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.learning.user_setup import setting_applies
 from gcn_core.lessons.common.context import ViewContext
@@ -48,7 +48,8 @@ _RECIPE_HELP = N_(
     "- **kipf**: the settings of the GCN paper, with dropout and early stopping\n"
     "- **deep**: settings for models with many layers\n"
     "- **gcnii**, **gat**: the settings of the GCNII and GAT papers\n"
-    "- **karate**: three tanh layers that end in two dimensions"
+    "- **karate**: three tanh layers that end in two dimensions\n"
+    "- **sgc**: the settings of the SGC paper, with no activation"
 )
 _USER_RECIPE_HELP = N_(
     "A recipe is a preset for the learning rate, the weight decay, the steps, early stopping and the "
@@ -58,6 +59,18 @@ _USER_RECIPE_HELP = N_(
 _LIVE_TOPIC = Topic(
     N_("How well does the model learn to predict each node's class?"), ("node-classification",)
 )
+_BASELINE_TOPICS = {
+    "label-propagation": Topic(
+        N_("How well can spreading the labels classify nodes?"), ("label-propagation",)
+    ),
+    "node2vec": Topic(N_("How well can random walks alone classify nodes?"), ("node2vec", "embedding")),
+    "sgc": Topic(N_("How well does a linear model do on smoothed features?"), ("sgc",)),
+}
+_STEP_HELP = N_("A step is one epoch: a pass over the whole graph, followed by one update of the weights.")
+_BASELINE_STEP_HELP = {
+    "label-propagation": N_("In each round, the labels spread by one more hop."),
+    "node2vec": N_("A step draws a batch of random walks, and updates the embeddings once."),
+}
 _RESULTS_TOPIC = Topic(N_("Which mistakes does the trained model make?"), ("confusion",))
 _NODES_TOPIC = Topic(N_("Do nodes of the same class get similar embeddings?"), ("embedding", "t-sne"))
 _LINKS_TOPIC = Topic(
@@ -71,49 +84,83 @@ _ONE_MOLECULE_TOPIC = Topic(
 )
 
 
+def _live_topic(settings: TrainSettings) -> Topic:
+    return _BASELINE_TOPICS.get(settings.model or RECIPES[settings.recipe].model, _LIVE_TOPIC)
+
+
 def _node_task_needs(needs: Needs, settings: TrainSettings) -> Needs:
-    """Leave out the operator's controls if only a user's module is shown, which weighs the edges itself."""
-    draws_our_gcn = settings.baselines and needs.training is TrainingMode.LIVE
-    return replace(needs, operator=draws_our_gcn or not settings.trains_user_model)
+    """Leave out the operator's controls if only a user's module or Node2Vec is shown, which have no Â."""
+    draws_others = settings.baselines and needs.training is TrainingMode.LIVE
+    has_a_hat = not settings.trains_user_model and settings.model != "node2vec"
+    return replace(needs, operator=draws_others or has_a_hat)
 
 
 def _model_controls(settings: TrainSettings, offered: Iterable[str] | None = None) -> Controls:
-    """Yield the menu of models, and a remark if the chosen one ignores the operator's controls."""
+    """Yield the menu of models, and a baseline's own controls or a remark on those of the operator."""
     setup = settings.setups()[0]
     yield model_control(setup.model, offered)
     if settings.trains_user_model:
         return
-    if setup.architecture.self_loops is not None:
+    if setup.model in BASELINE_RECIPES:
+        yield from _baseline_controls(setup)
+    elif setup.architecture.self_loops is not None:
         yield Caption(_("This model uses neither the normalisation nor the self-loops above."))
     elif setup.architecture.norm:
         yield Caption(_("This model does not use the normalisation above."))
 
 
+def _baseline_controls(setup: Setup) -> Controls:
+    if setup.model == "label-propagation":
+        hint = _("The share of a node's labels that comes from its neighbours in each round.")
+        yield Slider("alpha", _("Spreading α"), 0.01, 0.99, step=0.01, value=setup.alpha, help=hint)
+    elif setup.model == "sgc":
+        hint = _("How many times the features are multiplied by Â.")
+        yield Slider("layers", _("Hops K"), 1, MAX_LAYERS, value=setup.layers, help=hint)
+    else:
+        bias = partial(Number, low=MIN_WALK_BIAS, high=MAX_WALK_BIAS, step=0.25, format="%g")
+        hint = _("A step back to the previous node has the weight 1/p, so a low p keeps a walk in one place.")
+        yield bias("p", _("Return parameter p"), value=setup.p, help=hint)
+        hint = _("A step away from the previous node has the weight 1/q, so a low q sends a walk outwards.")
+        yield bias("q", _("In-out parameter q"), value=setup.q, help=hint)
+
+
 def _training_controls(settings: TrainSettings) -> Controls:
     """Yield the controls that all tasks share. Where a setting is None, they show the recipe's value."""
-    setup = settings.setups()[0]
+    setups = settings.setups()
+    setup = setups[0]
     yield Segments("pace", _("Playback speed"), _PACES)
-    if setting_applies(setup, "layers"):
+    if setting_applies(setup, "layers") and not setup.architecture.is_linear:
         yield Slider("layers", _("Layers"), 1, MAX_LAYERS, value=setup.layers)
     remedies = {name: REMEDIES[name] for name in setup.architecture.remedies}
     if settings.learns_nodes and len(remedies) > 1:
         yield Select("train_remedy", _("Remedy"), remedies, value=setup.remedy)
     if setting_applies(setup, "hidden"):
-        yield Number("hidden", _("Hidden width"), 1, 4096, value=setup.hidden)
-    hint = _("A step is one epoch: a pass over the whole graph, followed by one update of the weights.")
-    yield Number("steps", _("Steps"), 1, 5000, value=setup.steps, help=hint)
-    rate = float(setup.learning_rate)
-    yield Number("learning_rate", _("Learning rate"), 1e-6, 1e30, step=0.005, value=rate, format="%g")
-    decay = float(setup.weight_decay)
-    yield Number("weight_decay", _("Weight decay"), 0.0, 10.0, step=0.0005, value=decay, format="%g")
+        label = _("Hidden width") if setup.has_network else _("Embedding width")
+        yield Number("hidden", label, 1, 4096, value=setup.hidden)
+    label = _("Rounds") if setup.model == "label-propagation" else _("Steps")
+    hint = _(_BASELINE_STEP_HELP.get(setup.model, _STEP_HELP))
+    yield Number("steps", label, 1, 5000, value=setup.steps, help=hint)
+    yield from _optimiser_controls(setup)
+    if any(each.model != "label-propagation" for each in setups):
+        yield seed_control(_("Seed"))
+    if any(each.has_network for each in setups):
+        yield device_control()
+
+
+def _optimiser_controls(setup: Setup) -> Controls:
+    if setting_applies(setup, "learning_rate"):
+        rate = float(setup.learning_rate)
+        yield Number("learning_rate", _("Learning rate"), 1e-6, 1e30, step=0.005, value=rate, format="%g")
+    if setting_applies(setup, "weight_decay"):
+        decay = float(setup.weight_decay)
+        yield Number("weight_decay", _("Weight decay"), 0.0, 10.0, step=0.0005, value=decay, format="%g")
     if setting_applies(setup, "dropout"):
         yield Slider("dropout", _("Dropout"), 0.0, 0.95, step=0.05, value=float(setup.dropout))
-    hint = _("Divides each node's features by their total, which suits word counts.")
-    yield Toggle(
-        "normalise_features", _("Row-normalise the features"), value=setup.normalise_features, help=hint
-    )
-    yield seed_control(_("Seed"))
-    yield device_control()
+    if setting_applies(setup, "normalise_features"):
+        hint = _("Divides each node's features by their total, which suits word counts.")
+        yield Toggle(
+            "normalise_features", _("Row-normalise the features"), value=setup.normalise_features, help=hint
+        )
 
 
 def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
@@ -123,6 +170,8 @@ def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
 
 def _live_sidebar(context: ViewContext[TrainSettings]) -> Controls:
     yield from _node_task_sidebar(context)
+    if has_task(context) and context.settings.model == "node2vec":
+        yield NodePicker("node", _("Start of the walk"), context.graph)
     if has_task(context) and context.settings.trains_user_model:
         yield Toggle("baselines", _("Compare with a GCN and an MLP"))
         if context.settings.baselines:
@@ -133,7 +182,10 @@ def _node_task_more(context: ViewContext[TrainSettings]) -> Controls:
     if has_task(context):
         is_ours = not context.settings.trains_user_model
         hint = _RECIPE_HELP if is_ours else _USER_RECIPE_HELP
-        yield Select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(hint))
+        model = context.settings.setups()[0].model
+        # A baseline that was chosen from the menu of models has its own recipe, whichever is set.
+        if model not in BASELINE_RECIPES or model == context.settings.recipe:
+            yield Select("recipe", _("Recipe"), {name: name for name in RECIPES}, help=_(hint))
         if is_ours:
             hint = _("The MLP ignores the edges. The sum-GNN adds up neighbours without normalisation.")
             yield Toggle("baselines", _("Compare with an MLP and a sum-GNN"), help=hint)
@@ -200,7 +252,7 @@ PAGE = PageSpec(
         "live": ViewSpec(
             N_("Classify nodes"),
             live_view,
-            topic=_LIVE_TOPIC,
+            topic=_live_topic,
             needs=partial(_node_task_needs, _LIVE_TRAINING),
             sidebar=_live_sidebar,
             more=_node_task_more,

@@ -6,9 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
-from gcn_core.learning.models import MODELS
+from gcn_core.learning.models import ALL_MODELS, MODELS
 from gcn_core.learning.setup import (
+    BASELINE_RECIPES,
+    DEFAULT_RECIPE,
     MAX_LAYERS,
+    MAX_WALK_BIAS,
+    MIN_WALK_BIAS,
     POOLINGS,
     RECIPES,
     TASK_RECIPES,
@@ -34,7 +38,7 @@ TASK_MODELS = tuple(dict.fromkeys(["gcn", "gin", *(name for name in MODELS if no
 def _check_model(model: str | None) -> str | None:
     """Accept a user's model even if this server lacks it, so that a link or a deck with it stays whole."""
     if not is_user_model(model):
-        check_choice(model, MODELS)
+        check_choice(model, ALL_MODELS)
     return model
 
 
@@ -50,6 +54,9 @@ class TrainSettings(CommonSettings):
     dropout: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, ge=0, le=0.95)
     steps: Annotated[int | None, _RESET_BY_RECIPE] = Field(None, ge=1, le=5000)
     normalise_features: Annotated[bool | None, _RESET_BY_RECIPE] = None
+    alpha: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, gt=0, lt=1)
+    p: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, ge=MIN_WALK_BIAS, le=MAX_WALK_BIAS)
+    q: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, ge=MIN_WALK_BIAS, le=MAX_WALK_BIAS)
     train_remedy: Annotated[str, one_of(REMEDIES)] = "none"
     baselines: bool = False
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -130,7 +137,8 @@ class TrainSettings(CommonSettings):
         setups = []
         for model in models:
             remedy = "none" if remedy_problem(model, self.train_remedy) else self.train_remedy
-            setup = make_setup(self.recipe, **changes | {"model": model, "remedy": remedy})
+            recipe_name = DEFAULT_RECIPE if model in BASELINE_RECIPES else self.recipe
+            setup = make_setup(recipe_name, **changes | {"model": model, "remedy": remedy})
             setups.append(setup.resolved())
         # The chosen model may itself be one of the baselines.
         return tuple(dict.fromkeys(setups))
