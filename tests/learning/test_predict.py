@@ -54,7 +54,9 @@ def test_a_run_of_a_users_module_predicts_on_the_graph_that_it_is_given():
     assert_allclose(run.predict(gcn.to_pyg(other_graph())), expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("settings", [{"recipe": "kipf"}, {"model": "sage"}, {"model": "gat"}, {"recipe": "sgc"}])
+@pytest.mark.parametrize(
+    "settings", [{"recipe": "kipf"}, {"model": "sage"}, {"model": "gat"}, {"recipe": "sgc"}]
+)
 def test_on_its_own_graph_a_run_predicts_what_it_was_tested_with(settings):
     run = trained(named_graph(), **settings)
     assert_allclose(run.predict(named_graph()), run.probabilities, atol=1e-6)
@@ -89,7 +91,9 @@ def test_other_features_are_refused_by_name(changes, message):
         trained(named_graph()).predict(replace(other_graph(), **changes))
 
 
-@pytest.mark.parametrize(("model", "reason"), [("node2vec", "embedding"), ("label-propagation", "no weights")])
+@pytest.mark.parametrize(
+    ("model", "reason"), [("node2vec", "embedding"), ("label-propagation", "no weights")]
+)
 def test_a_model_without_a_network_says_why_it_cannot(model, reason):
     run = trained(named_graph(), model=model)
     with pytest.raises(ExplorerError, match=reason):

@@ -44,6 +44,7 @@ class WatchedModuleTrainer(ModuleTrainer):
         state = {name: torch.as_tensor(values) for name, values in weights.items()}
         with self._user_code(advance=False):
             self.module.load_state_dict(state, strict=False)
+        self._scores = None
 
     def layer_outputs(self) -> dict[str, Array]:
         """Return each layer's output (nodes, width) by name, in order."""
