@@ -48,6 +48,7 @@ FOUR_NODES: dict[str, Any] = {"graph": "four-node", "features": "number"}
 SIX_NODES: dict[str, Any] = FOUR_NODES | {"graph": "six-node"}
 WORKED_EXAMPLE: dict[str, Any] = {"graph": "worked", "norm": "row"}
 ONE_LABEL = replace(with_labels(load_built_in("worked"), ["", "0", "", ""]), name="one label")
+CITED_PAPERS = [load_built_in("cora").ids.index(name) for name in ("1110515", "1107062")]
 
 STEPS = (
     step(
@@ -464,10 +465,62 @@ STEPS = (
         ),
         afterword=(
             "Whether the task is about nodes, edges or whole graphs, message passing works in the same way. "
-            "Only the use of the embeddings differs. Press End to explore on your own."
+            "Only the use of the embeddings differs. The remaining steps are about using a GNN for real."
         ),
         settings={"pace": "full"},
     ),
+    step(
+        "Try something simpler first",
+        step_id="5f0c21aa",
+        task="accuracy",
+        text=(
+            "A GNN is worth its cost only if it beats simpler methods. One of them passes the training "
+            "labels along the edges, round after round, and ignores the features. This is called label "
+            "propagation.\n\n"
+            "The picture shows the GCN. We now put that method in its place."
+        ),
+        afterword="The difference is what the GCN gains from the features, and from learning weights.",
+        reveal={"model": "label-propagation"},
+        settings={"graph": "cora", "pace": "full"},
+    ),
+    step(
+        "Why this prediction?",
+        step_id="8d37b6e4",
+        task="strongest-edge",
+        text=(
+            "To see what a prediction rests on, remove one edge and run the trained model again. What the "
+            "predicted class then loses in probability is that edge's effect.\n\n"
+            "The colours show the true classes of the marked paper and of those around it."
+        ),
+        afterword="An edge with a negative effect holds the prediction back. Click any edge to remove it.",
+        settings={"graph": "cora", "node": "66782"},
+    ),
+    step(
+        "Weighing neighbours",
+        step_id="c94e0b73",
+        task="attention",
+        text=(
+            "A GCN weighs a neighbour by degrees alone. A graph attention network (GAT) learns to compute "
+            "the weight from the two nodes' features, which is called attention.\n\n"
+            "In this graph the nodes without a label are decoys. Their features are misleading, but one "
+            "feature marks them."
+        ),
+        afterword="On Cora there are no decoys, and a plain mean does about as well as attention.",
+        settings={"graph": "noisy-neighbours", "model": "gat"},
+    ),
+    step(
+        "A new node",
+        step_id="2b6a9f18",
+        task="new-node",
+        text=(
+            "A GCN's weights belong to the features, and not to particular nodes. So a trained GCN can "
+            "classify a paper that it has never seen, which is called inductive learning.\n\n"
+            "The new paper, marked +, has the words of another paper, and as yet no citations."
+        ),
+        afterword="Messages flow both ways, so a new node also moves the predictions of the old ones near it.",
+        settings={"graph": "cora", "node": "1035", "new_edges": CITED_PAPERS},
+    ),
+    # SAMPLING
 )
 
 

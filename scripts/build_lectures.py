@@ -13,6 +13,7 @@ from gcn_core.graphs.datasets import load_built_in
 from gcn_core.graphs.editing import blank_drawing
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.node_data import with_labels
+from gcn_core.learning.explanation.lookup import Lookup
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.depth.views import KIPF_KARATE
@@ -47,6 +48,17 @@ def scene(
     return Scene(page, start.with_changes(changes), own, positions, title, notes, question, reveal or {})
 
 
+def node_numbers(graph_name: str, *names: str) -> list[int]:
+    """Return the indices of a built-in graph's nodes, which is how settings hold several of them."""
+    return [load_built_in(graph_name).ids.index(name) for name in names]
+
+
+def edge_number(graph_name: str, sender: str, receiver: str) -> int:
+    """Return the position of an edge in a built-in graph's edge list."""
+    [number] = Lookup(load_built_in(graph_name)).change([(sender, receiver)], features=[]).edges
+    return number
+
+
 FOUR_NODES: dict[str, Any] = {
     "graph": "four-node",
     "features": "number",
@@ -58,7 +70,11 @@ STAR: dict[str, Any] = {"graph": "star", "size": 5, "loops": False}
 SIX_NODES: dict[str, Any] = {"graph": "six-node", "features": "number", "node": "A"}
 WHY_NORMALISE: dict[str, Any] = {"operator_lens": "derivation"}
 DEEP_GCN: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps": 120, "pace": "full"}
-BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6, "baselines": True, "pace": "full"}
+FOUR_BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6}
+BLOCKS: dict[str, Any] = FOUR_BLOCKS | {"baselines": True, "pace": "full"}
+#: This paper's three neighbours are of three classes.
+ONE_PAPER: dict[str, Any] = {"graph": "cora", "node": "66782"}
+NEW_PAPER: dict[str, Any] = {"graph": "cora", "node": "1035", "node_lens": "new"}
 WITH_ISOLATED_NODE = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
 ONE_LABEL = replace(with_labels(load_built_in("worked"), ["", "0", "", ""]), name="one label")
 PATH = replace(Graph.from_edges(pairwise(range(1, 13))), name="path")
@@ -589,7 +605,145 @@ LECTURE_3 = (
         ),
     ),
 )
-SCENES_BY_LECTURE = {"lecture-1": LECTURE_1, "lecture-2": LECTURE_2, "lecture-3": LECTURE_3}
+
+LECTURE_4 = (
+    scene(
+        "Labels alone: label propagation",
+        page="train",
+        view="live",
+        notes=(
+            "Before any GNN, try what is simpler. Label propagation passes the training labels along the "
+            "edges. It has no weights, and never looks at the features."
+        ),
+        question="How far can four labels and the friendships alone get?",
+        settings={"graph": "karate", "model": "label-propagation"},
+    ),
+    scene(
+        "Edges alone: Node2Vec",
+        page="train",
+        view="live",
+        notes=(
+            "Nodes that meet on random walks get similar embeddings, and a linear classifier then reads "
+            "those. Switch on Controls to change p and q."
+        ),
+        settings={"graph": "cora", "model": "node2vec", "pace": "full"},
+    ),
+    scene(
+        "What is a GCN better than?",
+        page="experiments",
+        view="baselines",
+        notes=(
+            "Ask what each row uses. The largest class uses nothing, the MLP the features, label propagation "
+            "and Node2Vec the edges, and SGC and the GCN both."
+        ),
+        figures=("baselines-table",),
+    ),
+    scene(
+        "Do the edges say anything?",
+        page="graph",
+        view="data",
+        notes=(
+            "Look at this matrix before training. Edges can help where its rows differ. With four classes, "
+            "chance gives a homophily of a quarter."
+        ),
+        question="What does the matrix look like at a homophily of 0.25?",
+        reveal={"homophily": 0.25},
+        figures=("network", "class-matrix"),
+        settings=FOUR_BLOCKS,
+    ),
+    scene(
+        "A graph on which the edges hurt",
+        page="train",
+        view="live",
+        notes=(
+            "This is the same graph. The diagnosis compares the GCN with a small MLP on the validation "
+            "nodes. gcn.inspect does the same for a student's own model."
+        ),
+        question="Will the GCN beat a model that ignores the edges?",
+        settings={"homophily": 0.25, "pace": "full", **FOUR_BLOCKS},
+    ),
+    scene(
+        "Why this prediction?",
+        page="train",
+        view="why",
+        notes=(
+            "An edge's effect is what the predicted class loses when the edge is removed and the model runs "
+            "again. Let the room vote before the reveal."
+        ),
+        question="Which edge matters most to the marked paper's prediction?",
+        reveal={"show_effects": True, "figures": ["neighbourhood", "effects"]},
+        figures=("neighbourhood", "prediction"),
+        settings={"show_effects": False, **ONE_PAPER},
+    ),
+    scene(
+        "What if that edge were gone?",
+        page="train",
+        view="why",
+        notes=(
+            "Nothing is retrained. Click other edges to remove them too, and note that effects do not add up."
+        ),
+        question="Does the prediction survive without its strongest edge?",
+        reveal={"without_edges": [edge_number("cora", "51834", "66782")]},
+        figures=("neighbourhood", "prediction"),
+        settings=ONE_PAPER,
+    ),
+    scene(
+        "Attention on Cora",
+        page="train",
+        view="why",
+        notes=(
+            "This GAT has the settings of its paper, and takes several seconds to train. Compare its "
+            "coefficients with a GCN's fixed weights. Each dot is one head."
+        ),
+        question="Does a trained GAT single out some neighbours?",
+        reveal={"figures": ["neighbourhood", "attention"]},
+        figures=("neighbourhood",),
+        settings={"recipe": "gat", "node_lens": "attention", **ONE_PAPER},
+    ),
+    scene(
+        "Attention among noisy neighbours",
+        page="train",
+        view="why",
+        notes=(
+            "The nodes without a label are decoys, and one feature marks them. A GCN must average over them, "
+            "but attention can read that mark."
+        ),
+        question="Where will attention go here?",
+        reveal={"figures": ["attention", "attention-shares"]},
+        figures=("neighbourhood",),
+        settings={"graph": "noisy-neighbours", "model": "gat", "node_lens": "attention"},
+    ),
+    scene(
+        "A node that the model has never seen",
+        page="train",
+        view="why",
+        notes=(
+            "The new paper has another paper's words, and at first no citations. The weights belong to the "
+            "words, so they apply to it too. Click a node to join the two."
+        ),
+        question="What changes once the new paper cites two others?",
+        reveal={"new_edges": node_numbers("cora", "1110515", "1107062")},
+        figures=("new-node", "prediction"),
+        settings={"new_edges": [], **NEW_PAPER},
+    ),
+    scene(
+        "Why Node2Vec cannot do that",
+        page="train",
+        view="why",
+        notes="The same holds for a GCN with one-hot features. Such models are called transductive.",
+        question="Can Node2Vec classify the new paper too?",
+        reveal={"model": "node2vec"},
+        figures=("new-node", "prediction"),
+        settings=NEW_PAPER,
+    ),
+    # SAMPLING
+)
+SCENES_BY_LECTURE = {
+    "lecture-1": LECTURE_1,
+    "lecture-2": LECTURE_2,
+    "lecture-3": LECTURE_3,
+    "lecture-4": LECTURE_4,
+}
 
 
 def main() -> None:

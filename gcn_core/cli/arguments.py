@@ -137,9 +137,7 @@ def _add_model_options(parser: Parser) -> None:
 def _add_export_commands(commands: Subparsers) -> None:
     export = _add_command(commands, "export", "write a deck as slides, or its figures as files")
     _add_language_option(export)
-    export.add_argument(
-        "deck", metavar="DECK", help="a deck file, lecture-1, lecture-2, lecture-3 or start-here"
-    )
+    export.add_argument("deck", metavar="DECK", help="a deck file, lecture-1 to lecture-4, or start-here")
     export.add_argument("--out", required=True, metavar="DIR")
     export.add_argument("--format", choices=["pptx", "beamer", "html", "pdf", "svg", "png"], default="pdf")
     export.add_argument("--size", choices=["slide", "paper"], default="slide", help="of pdf, svg and png")

@@ -14,6 +14,7 @@ LECTURES = {
     "lecture-1": N_("What one layer does"),
     "lecture-2": N_("Learning and depth"),
     "lecture-3": N_("Filters and limits"),
+    "lecture-4": N_("Using it for real"),
 }
 COURSE_NAME = "start-here"
 SHIPPED_DECKS = LECTURES | {COURSE_NAME: N_("Start here")}

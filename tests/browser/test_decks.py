@@ -109,7 +109,7 @@ def test_exported_slides_work_offline_by_keyboard(visit, tmp_path):
         key("PageDown")
         expect(stage).to_have_text(name)
         expect(user.page.locator(".gcn-primary")).to_have_text("Play")
-    user.sees("Node A now holds")
+    user.sees("updates its embedding to")
     key("PageDown")
     expect(user.page.locator("h1")).to_have_text(TYPED)
     assert user.page.url.endswith("#5")

@@ -27,7 +27,7 @@ def test_home_opens_on_the_club_whatever_graph_was_chosen(visit):
     user.go("home")
     user.sees("From 4 labels")
     user.go("depth")
-    user.sees("Star")
+    user.page.wait_for_url("**/depth?graph=star")
 
 
 @pytest.mark.journey

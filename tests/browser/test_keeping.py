@@ -98,7 +98,7 @@ def test_a_reload_keeps_the_undo_steps_the_runs_and_a_training_under_way(visit):
     user.press("Train")
     user.sees(re.compile(r"Step [1-9]\d* of"))
     user.page.reload()
-    user.sees("ran to step 101")
+    user.sees("was trained for 101 steps")
     other = user.another_tab("/train?graph=own")
     other.unfold("All runs")
     other.sees("finished at step 101")
@@ -148,7 +148,9 @@ def test_a_talk_keeps_its_place_through_the_browsers_back_and_a_reload(visit):
     user.press("Reset")
     user.sees("0 nodes")
     user.press("End")
-    user.page.wait_for_url(re.compile(r"\d/\?graph=star$"))
+    user.sees("Can a few labels sort")
+    user.go("depth")
+    user.page.wait_for_url("**/depth?graph=star")
     assert listed(user) == ["★ My graph"]
 
 
@@ -181,7 +183,7 @@ def test_a_dropped_connection_stops_no_work_and_the_canvas_says_that_it_waits(vi
     line["up"] = True
     expect(user.page.get_by_text("Drawing is paused")).to_be_hidden()
     user.go("train")
-    user.sees("ran to step 101")
+    user.sees("was trained for 101 steps")
     user.go("experiments")
     user.sees("Computed here")
 

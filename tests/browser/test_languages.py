@@ -22,9 +22,9 @@ def test_the_language_follows_the_browser_and_an_address_overrides_it(visit):
     assert "lang" not in chinese.page.url and chinese.page.locator("html").get_attribute("lang") == "zh"
     asked.go("train")
     asked.page.wait_for_url("**/train?lang=zh")
-    asked.sees("第 0/101 步")
+    asked.sees("第 0 步（共 101 步）")
     asked.page.locator(".st-key-once-train button").click()
-    asked.sees(re.compile(r"第 [1-9]\d.101 步"))  # written between two runs of the page
+    asked.sees(re.compile(r"第 [1-9]\d 步（共 101 步）"))  # written between two runs of the page
     asked.sees("测试准确率")
     assert not asked.page.locator(".gcn-persistent").count()
 

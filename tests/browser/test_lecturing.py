@@ -157,11 +157,11 @@ def test_exported_pages_work_offline_and_labels_stay_text(visit, tmp_path):
     user.press("Play")
     user.page.wait_for_function("document.querySelector('.js-plotly-plot').data.at(-1).opacity === 1")
     assert user.page.evaluate("drawn.isConnected"), "a figure that is drawn anew at each frame blinks"
-    user.sees("now holds")
+    user.sees("updates its embedding to")
 
 
 def test_an_answer_is_on_screen_without_scrolling(visit):
     user = visit("/?present=lecture-1&scene=11")
     user.until("a-hat", "true")
     user.page.keyboard.press("PageDown")
-    expect(user.page.get_by_text("Node 4: nothing arrives")).to_be_in_viewport(ratio=1)
+    expect(user.page.get_by_text("Node 4 receives no messages")).to_be_in_viewport(ratio=1)

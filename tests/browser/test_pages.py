@@ -129,7 +129,7 @@ def test_a_figure_keeps_no_room_for_the_legend_of_the_one_before(visit):
     user = visit("/graph?graph=cora")
     expect(user.figure("network").locator(".legend")).to_be_visible()
     user.go("home")
-    assert user.until("mixing", "[plot._fullLayout._size.b]") == [8]
+    assert user.until("learning", "[plot._fullLayout._size.b]") == [2]
 
 
 def test_clicks_paint_a_signal_edit_a_pair_score_a_link_and_open_a_molecule(visit):
@@ -216,7 +216,7 @@ def test_a_gif_can_be_cancelled_and_a_click_during_an_export_does_not_lose_the_f
         user.page.get_by_text("Export", exact=True).click()
         user.press("PDF")
         user.page.wait_for_selector("[data-test-script-state=running]")
-        user.page.get_by_text("Self-loops").click()
+        user.page.get_by_text("Self-loops", exact=True).click()
 
     assert user.download(export_and_click).startswith(b"%PDF")
 

@@ -48,7 +48,7 @@ def test_a_user_draws_uploads_and_trains_on_one_process_and_others_get_the_secon
     user.sees("Step 0 of")
     user.press("Train")
     user.sees(re.compile(r"Step [1-9]\d of"))
-    user.sees("ran to step 101")
+    user.sees("was trained for 101 steps")
     (first,) = {line.split()[0] for line in nginx.log.read_text().splitlines()}
     for seat in range(20):
         assert status(nginx.port, f"lectures.example.test:{nginx.port}", seat) == 200

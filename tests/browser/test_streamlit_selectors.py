@@ -149,7 +149,7 @@ def tour_the_app(user):
     user.press("Depth", "radio")
     user.sees("gcn-explorer experiment depth")
     user.at_rest()
-    page.get_by_label("Seeds").fill("7")
+    page.get_by_role("spinbutton", name="Seeds").fill("7")
     user.sees("Enter to apply")
     user.press("Run it here")
     expect(page.get_by_role("progressbar")).to_be_visible()

@@ -263,12 +263,12 @@ def test_a_whole_view_is_saved_from_inside_an_event_loop(name, read, tmp_path, b
 
     asyncio.run(run_cell())
     text = read(tmp_path / name)
-    assert all(words in text for words in ("Report", "in two lines", "Row i of A", "Degrees run from"))
+    assert all(words in text for words in ("Report", "in two lines", "Row i of A", "ranges from 1 to 17"))
 
 
 @pytest.mark.slow
 def test_pictures_of_a_view_and_of_a_chart(tmp_path, browser_path):
-    shown = gcn.view("home")
+    shown = gcn.view("home", view="home")
     shown.save(tmp_path / "x.png")
     shown.save(tmp_path / "x.gif")
     shown.save(tmp_path / "chart.pdf", chart="mixing")

@@ -242,7 +242,7 @@ def test_beamer(browser_path, tmp_path):
     )
     pages = compiled(written(files, tmp_path) / "week-1.tex")
     assert ["The diagonal fills." in words(page) for page in pages] == [False, False, True, False, False]
-    assert "Every row sums to 1" in words(pages[2]) and "Node A now holds" in words(pages[3])
+    assert "Every row sums to 1" in words(pages[2]) and "updates its embedding to" in words(pages[3])
     assert words(pages[4]).count(TYPED) == 2
 
 

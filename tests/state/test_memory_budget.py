@@ -176,7 +176,7 @@ def test_a_budget_that_is_no_positive_number_is_refused(setting, monkeypatch):
     assert memory.budget.__wrapped__() == 3 * 2**29
 
 
-@pytest.mark.parametrize("name", ["lecture-1", "lecture-2", "lecture-3", "start-here"])
+@pytest.mark.parametrize("name", ["lecture-1", "lecture-2", "lecture-3", "lecture-4", "start-here"])
 def test_every_scene_that_ships_trains_by_itself(name):
     for scene in load_built_in_deck(name).scenes:
         assert not trains_large_model(scene), scene.title

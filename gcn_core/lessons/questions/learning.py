@@ -1,12 +1,14 @@
 """Questions about a step of learning, and about trained models."""
 
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import NO_LABEL, Role
+from gcn_core.learning.run import Run
 from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.model.findings import GradientReach
@@ -216,17 +218,19 @@ def _require_test_nodes(context: QuestionContext) -> None:
 
 
 def _test_scores(view: ViewContext[Any]) -> list[float]:
-    """Train the very runs that the Train page would, and return the test score of each model."""
+    return [run.test_accuracy or 0.0 for run in final_runs(view)]
+
+
+def final_runs(view: ViewContext[Any]) -> tuple[Run, ...]:
+    """Train the very runs that the Train page would, and return them once they are tested."""
     task = task_of(view)
     settings = view.settings
     setups = settings.setups()
 
-    def train() -> list[float]:
+    def train() -> tuple[Run, ...]:
         from gcn_core.learning.live import live_training
 
-        reports = live_training(task, setups, settings.seed, settings.device)
-        [final_runs] = deque(reports, maxlen=1)
-        return [run.test_accuracy or 0.0 for run in final_runs]
+        [runs] = deque(live_training(task, setups, settings.seed, settings.device), maxlen=1)
+        return tuple(replace(run, snapshots=()) for run in runs)
 
-    cache_key = ("accuracies", task.fingerprint, setups, settings.seed, settings.device)
-    return cached(cache_key, train, heavy=True)
+    return cached(("final runs", task.fingerprint, setups, settings.seed, settings.device), train, heavy=True)

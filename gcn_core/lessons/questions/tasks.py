@@ -8,7 +8,7 @@ from gcn_core.errors import ExplorerError
 from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
-from gcn_core.lessons.questions import layers, learning, limits, structure, worked_problems
+from gcn_core.lessons.questions import layers, learning, limits, structure, trained_models, worked_problems
 from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.text.translation import N_, _
 
@@ -256,6 +256,37 @@ TASKS = {
         page="train",
         view="molecules",
         figures=("training",),
+        accepts_other_graph=False,
+    ),
+    "strongest-edge": TaskSpec(
+        title=N_("Predict which edge pushes a prediction most"),
+        ask=trained_models.ask_strongest_edge,
+        page="train",
+        view="why",
+        figures=("neighbourhood",),
+        question_settings={"node_lens": "effects", "show_effects": False},
+        answer_settings={"node_lens": "effects", "show_effects": True},
+        accepts_other_graph=False,
+    ),
+    "attention": TaskSpec(
+        title=N_("Predict what a GAT loses without its attention"),
+        ask=trained_models.ask_attention_worth,
+        page="train",
+        view="why",
+        figures=("neighbourhood",),
+        answer_figures=("attention-shares",),
+        question_settings={"node_lens": "attention"},
+        answer_settings={"node_lens": "attention"},
+        accepts_other_graph=False,
+    ),
+    "new-node": TaskSpec(
+        title=N_("Predict whether its edges change a new node's class"),
+        ask=trained_models.ask_new_node_class,
+        page="train",
+        view="why",
+        figures=("new-node",),
+        question_settings={"node_lens": "new", "new_edges": ()},
+        answer_settings={"node_lens": "new"},
         accepts_other_graph=False,
     ),
     "a-hat": TaskSpec(

@@ -21,11 +21,11 @@ def one_node_view(context: ViewContext[TrainSettings], run: Run, probabilities: 
     """Build the picture that the settings choose."""
     lens = context.settings.node_lens
     if lens == "attention":
-        return attention_view(context, run, probabilities)
+        return attention_view(context, run)
     if run.setup.reuse_problem:
         return View(answer=run.setup.reuse_problem)
     if lens == "new":
-        return new_node.new_node_view(context, run, probabilities)
+        return new_node.new_node_view(context, run)
     return explanation_view(context, run)
 
 

@@ -70,6 +70,8 @@ class TrainSettings(CommonSettings):
 
     # One node's prediction
     node_lens: Literal["effects", "attention", "new"] = "effects"
+    #: A lecturer switches this off in order to ask which edge matters.
+    show_effects: bool = True
     #: What is taken away for "what if": positions in the graph's edge list, and columns of its features.
     without_edges: Annotated[_Positions, ResetBy("graph"), ResetBy("node")] = ()
     without_features: Annotated[_Positions, ResetBy("graph"), ResetBy("node"), ResetBy("features")] = ()

@@ -4,7 +4,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.tables import Table
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.structure import hops_to, undirected_adjacency
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.context import ViewContext
@@ -24,23 +24,30 @@ from gcn_core.text.translation import _
 _MAX_LISTED = 3000
 
 
-def new_node_view(context: ViewContext[TrainSettings], run: Run, probabilities: Array) -> View:
-    """Add a node to the graph, classify it with the run's weights, and show which old predictions move."""
+def arrival_of(context: ViewContext[TrainSettings], run: Run) -> Arrival:
+    """Run the trained model on the graph with the node that the settings add."""
     from gcn_core.learning.prediction import predict  # It imports torch.
 
+    addition = Addition.chosen_in(context)
+    key = ("with a new node", run.key, addition.neighbours, array_digest(addition.features))
+    after = cached(key, lambda: predict(run, addition.to(context.graph)))
+    return Arrival(np.asarray(run.probabilities), after)
+
+
+def new_node_view(context: ViewContext[TrainSettings], run: Run) -> View:
+    """Add a node to the graph, classify it with the run's weights, and show which old predictions move."""
     graph = context.graph
     if graph.features is None:
         return View(answer=_(sentences.ONE_HOT))
     try:
         addition = Addition.chosen_in(context)
-        grown = addition.to(graph)
-        key = ("with a new node", run.key, addition.neighbours, array_digest(addition.features))
-        arrival = Arrival(probabilities, cached(key, lambda: predict(run, grown)))
+        arrival = arrival_of(context, run)
     except ExplorerError as error:
         return View(answer=str(error))
     if not np.isfinite(arrival.after).all():
         return View(answer=_("With these features the model's values overflow. Type smaller ones."))
 
+    grown = addition.to(graph)
     if graph.n_nodes <= MAX_WHOLE_NODES:
         placement = figures.place_in_whole(context.placement, addition.neighbours)
     else:

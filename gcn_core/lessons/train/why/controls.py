@@ -9,7 +9,7 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.structure import hops_to, undirected_adjacency
 from gcn_core.learning.explanation.effects import nearest_first
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.controls import Button, MultiSelect, Select
+from gcn_core.lessons.common.controls import Button, MultiSelect, Select, Toggle
 from gcn_core.lessons.common.specs import Controls, Topic
 from gcn_core.lessons.train.settings import MAX_TAKEN_AWAY, TrainSettings
 from gcn_core.lessons.train.why.effects_view import CLICKED_EDGE, CLICKED_FEATURE
@@ -57,6 +57,7 @@ def _what_if_controls(context: ViewContext[TrainSettings]) -> Controls:
     graph = context.graph
     node = explained_node(context)
     change = chosen_change(context)
+    yield Toggle("show_effects", _("Show the effects"), help=_("Switch this off to guess them first."))
     hint = _("What if they were not there? You can also click an edge, or a bar.")
     edges = _edge_choices(graph, node, change.edges)
     yield MultiSelect(

@@ -72,6 +72,21 @@ def effects_view(
     return View([[network, bars, prediction]], notes=notes, footnotes=[method], answer=answer)
 
 
+def view_without_effects(graph: Graph, effects: Effects, whole: Placement | None) -> View:
+    """Show the same neighbourhood and the prediction, and leave the effects to be guessed."""
+    placement = whole or _strongest_part(graph, effects, Change())
+    network = network_with_key(graph, placement, effects.node, marks=[], share=0.46)
+    network.draw_edges()
+    network.draw_nodes(network.focus, pick="node")
+    prediction = sentences.describe_prediction(effects, graph)
+    probabilities = probability_figure(graph, effects.probabilities, None, _("Predicted probabilities"))
+    charts = [
+        Chart("neighbourhood", network.panel.builder.figure(), prediction),
+        Chart("prediction", probabilities),
+    ]
+    return View([charts], answer=join_sentences(prediction, sentences.describe_truth(effects, graph)))
+
+
 def _strongest_part(graph: Graph, effects: Effects, change: Change) -> Placement:
     """Place the ends of the edges that matter most, with the nodes on their way to the explained one."""
     _order, parents = csgraph.breadth_first_order(undirected_adjacency(graph), effects.node)

@@ -56,13 +56,21 @@ def format_probability(probability: float) -> str:
 
 def describe_explanation(effects: Effects, graph: Graph) -> str:
     """Give a node's prediction, and the edges and features that push it and hold it back the most."""
-    prediction = _(
+    return join_sentences(
+        describe_prediction(effects, graph),
+        _describe_edges(effects, graph),
+        _describe_features(effects, graph),
+    )
+
+
+def describe_prediction(effects: Effects, graph: Graph) -> str:
+    """Give a node's predicted class with its probability."""
+    return _(
         "Node {node} is predicted to be “{label}”, with probability {probability}.",
         node=node_name(graph, effects.node),
         label=class_name(graph, effects.predicted),
         probability=format_probability(effects.probabilities[effects.predicted]),
     )
-    return join_sentences(prediction, _describe_edges(effects, graph), _describe_features(effects, graph))
 
 
 def _describe_edges(effects: Effects, graph: Graph) -> str:
