@@ -8,6 +8,8 @@ from gcn_core.lessons.common.shared_controls import features_control, seed_contr
 from gcn_core.lessons.common.specs import Controls, Needs, PageSpec, Topic, ViewSpec
 from gcn_core.lessons.limits.pairs import OWN, PAIRS, SIDEBAR, name_stem, names_suggest_features
 from gcn_core.lessons.limits.settings import LimitsSettings
+from gcn_core.lessons.limits.squashing import controls as squashing
+from gcn_core.lessons.limits.squashing.view import squashing_view
 from gcn_core.lessons.limits.views import handle_node_click, pair_graphs, shuffle_view, tell_apart_view
 from gcn_core.text.translation import N_, _
 
@@ -76,6 +78,17 @@ PAGE = PageSpec(
             more=lambda context: [seed_control(_("Seed of the weights"))],
             toolbar=_pair_toolbar,
             on_click=handle_node_click,
+        ),
+        "squash": ViewSpec(
+            N_("Over-squashing"),
+            squashing_view,
+            topic=Topic(
+                N_("How much of a far node's signal gets through?"), ("over-squashing", "resistance")
+            ),
+            sidebar=squashing.sidebar,
+            more=squashing.shortcut_fields,
+            toolbar=squashing.toolbar,
+            on_click=squashing.handle_click,
         ),
     },
     example={"graph": "six-node", "features": "number"},

@@ -1,17 +1,22 @@
 """The Limits page's settings."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, Seed, one_of
 from gcn_core.lessons.limits.pairs import OWN, PAIRS
+from gcn_core.text.translation import N_
 
+MAX_SQUASH_LAYERS = 32
+#: What a click on a node can set in the view of over-squashing.
+CLICK_TARGETS = {"shortcut": N_("Shortcut"), "receiver": N_("Receiver"), "sender": N_("Sender")}
+NO_SHORTCUT: dict[str, Any] = {"shortcut_from": "", "shortcut_to": "", "best_shortcut": False}
 _GraphText = Annotated[str, Field(max_length=10_000)]
 
 
 class LimitsSettings(CommonSettings):
-    """The order of the shuffled nodes, and the pair of graphs to tell apart."""
+    """The order of the shuffled nodes, the pair of graphs to tell apart, and the depth and shortcut."""
 
     #: The seed of the shuffle, and of the rewiring.
     shuffles: Seed = 1
@@ -34,3 +39,13 @@ class LimitsSettings(CommonSettings):
         ResetBy("graph"),
         ResetBy("shuffles"),
     ] = Field(None, ge=0)
+
+    # Over-squashing follows the signal of the common setting ``sender`` to the setting ``node``.
+    #: None is the least depth at which the sender reaches that node.
+    squash_layers: Annotated[int | None, ResetBy("graph")] = Field(None, ge=0, le=MAX_SQUASH_LAYERS)
+    squash_click: Annotated[str, one_of(CLICK_TARGETS)] = "shortcut"
+    #: The ends of an edge that is tried without editing the graph.
+    shortcut_from: Annotated[str, ResetBy("graph")] = ""
+    shortcut_to: Annotated[str, ResetBy("graph")] = ""
+    #: Whether the edge that lowers the total effective resistance most is tried in its place.
+    best_shortcut: Annotated[bool, ResetBy("graph"), ResetBy("shortcut_from"), ResetBy("shortcut_to")] = False

@@ -1,14 +1,19 @@
-"""Questions about a layer as a filter, and about what message passing cannot see."""
+"""Questions about a layer as a filter, and about what message passing cannot see or reach."""
 
 import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.limits import sentences
+from gcn_core.lessons.limits.squashing import selection
+from gcn_core.lessons.limits.squashing import sentences as squashing_sentences
+from gcn_core.lessons.limits.squashing.findings import ShortcutEffect
 from gcn_core.lessons.limits.views import measure_shuffle, pair_graphs, refine_pair
 from gcn_core.lessons.matrices.filters import describe_filter_obstacle, waves_of
+from gcn_core.lessons.questions.common import describe_conventions, mistaken_operators
 from gcn_core.lessons.questions.question import AnswerKey, Mistake, Question, QuestionContext
-from gcn_core.text.notation import format_decimal
-from gcn_core.text.translation import _
+from gcn_core.maths.influence import count_walks, influence_on
+from gcn_core.text.notation import format_decimal, format_exact, superscript
+from gcn_core.text.translation import _, join_sentences, ngettext
 
 
 def ask_filter_response(context: QuestionContext) -> Question:
@@ -77,3 +82,98 @@ def ask_distinguishable(context: QuestionContext) -> Question:
     key = AnswerKey([answer], sentences.describe_verdict(rounds))
     options = {"yes": _("Yes, with enough layers"), "no": _("No, never")}
     return Question("prediction", _("Can message passing tell these two graphs apart?"), lambda: key, options)
+
+
+def ask_influence(context: QuestionContext) -> Question:
+    """Ask for the entry of Âᵏ that says how much a far node counts in another node's embedding."""
+    context.require_small_graph()
+    pair = selection.choose_pair(context.after)
+    matrix = context.after.operator.matrix
+    try:
+        influence = float(influence_on(matrix, pair.receiver, pair.layers)[pair.sender])
+    except FloatingPointError:
+        raise ExplorerError(squashing_sentences.describe_out_of_range()) from None
+    names = {"sender": context.node_name(pair.sender), "receiver": context.node_name(pair.receiver)}
+
+    def solve() -> AnswerKey:
+        n_walks = count_walks(matrix, pair.receiver, pair.sender, pair.layers)
+        explanation = ngettext(
+            "There is {n:,} walk of that length from {sender} to {receiver}. The product of the entries of Â "
+            "along it is {value}.",
+            "There are {n:,} walks of that length from {sender} to {receiver}. The products of the entries "
+            "of Â along them add up to {value}.",
+            n_walks,
+            value=format_exact(influence),
+            **names,
+        )
+        hint = _(
+            "Find every walk from {sender} to {receiver} with one step for each layer. Multiply the entries "
+            "of Â along each walk, and add up the products.",
+            **names,
+        )
+        return AnswerKey([influence], explanation, hint, _influence_mistakes(context, pair))
+
+    prompt = ngettext(
+        "What is the influence of node {sender} on node {receiver} after {n} layer? It is the entry of "
+        "Â{power} in row {receiver} and column {sender}.",
+        "What is the influence of node {sender} on node {receiver} after {n} layers? It is the entry of "
+        "Â{power} in row {receiver} and column {sender}.",
+        pair.layers,
+        power=superscript(pair.layers),
+        **names,
+    )
+    focus = {"node": context.graph.ids[pair.receiver], "sender": context.graph.ids[pair.sender]}
+    return Question("number", join_sentences(prompt, describe_conventions(context)), solve, focus=focus)
+
+
+def _influence_mistakes(context: QuestionContext, pair: selection.NodePair) -> list[Mistake]:
+    """Return the entry of the power of each mistaken Â, and the entry of Â itself raised to the power."""
+    cell = (pair.receiver, pair.sender)
+    with np.errstate(all="ignore"):
+        mistakes = [
+            Mistake(float(np.linalg.matrix_power(matrix, pair.layers)[cell]), hint)
+            for matrix, hint in mistaken_operators(context)
+        ]
+        entry_power = float(context.after.operator.matrix[cell] ** pair.layers)
+    hint = _(
+        "That is the power of one entry of Â. A power of the matrix also has the walks through other nodes."
+    )
+    return [mistake for mistake in [Mistake(entry_power, hint), *mistakes] if np.isfinite(mistake.answer)]
+
+
+def ask_shortcut_effect(context: QuestionContext) -> Question:
+    """Ask whether a shortcut speeds up smoothing. It is the step's own shortcut, or else the best one."""
+    graph = context.graph
+    settings = context.after.settings
+    if not graph.n_edges:
+        raise _no_shortcut_error("")
+    pair = selection.choose_pair(context.after)
+    ends = selection.choose_shortcut(context.after, pair.receiver)
+    if ends is None:
+        ends = selection.choose_shortcut(context.after.with_settings(best_shortcut=True), pair.receiver)
+    if ends is None:
+        raise _no_shortcut_error(selection.find_obstacle(graph, pair.receiver))
+    try:
+        effect = ShortcutEffect.of(graph, pair, ends, settings.norm, settings.loops)
+    except FloatingPointError:
+        raise ExplorerError(squashing_sentences.describe_out_of_range()) from None
+    options = {"faster": _("It gets faster"), "same": _("It stays the same"), "slower": _("It gets slower")}
+    if effect.smoothing_change not in options:
+        raise _no_shortcut_error(effect.after.obstacle)
+
+    explanation = join_sentences(
+        squashing_sentences.describe_gain(graph, effect), squashing_sentences.describe_cost(effect)
+    )
+    key = AnswerKey([effect.smoothing_change], explanation)
+    prompt = _(
+        "We add the shortcut {edge} to the graph. What happens to over-smoothing in the long run?",
+        edge=squashing_sentences.edge_name(graph, ends),
+    )
+    focus = {"shortcut_from": graph.ids[ends[0]], "shortcut_to": graph.ids[ends[1]]}
+    return Question("prediction", prompt, lambda: key, options, focus=focus)
+
+
+def _no_shortcut_error(obstacle: selection.Obstacle) -> ExplorerError:
+    if obstacle:
+        return ExplorerError(squashing_sentences.describe_obstacle(obstacle))
+    return ExplorerError(_("This question needs a new edge between two nodes of the receiver's component."))

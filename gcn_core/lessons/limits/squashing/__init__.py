@@ -1,0 +1,1 @@
+"""The view of over-squashing: influence, the bottleneck, and what a shortcut changes."""
