@@ -97,11 +97,11 @@ def best_shortcut(adjacency: sp.csr_array, weight: float = 1.0) -> BestShortcut 
 
     Examples
     --------
-    On a path of seven nodes, it is better not to join the very ends.
+    On a path of ten nodes, it is better not to join the very ends.
 
     >>> from gcn_core import Graph
-    >>> best_shortcut(Graph.from_edges([(i, i + 1) for i in range(6)]).adjacency).ends
-    (0, 5)
+    >>> best_shortcut(Graph.from_edges([(i, i + 1) for i in range(9)]).adjacency).ends
+    (1, 8)
     """
     n = adjacency.shape[0]
     # In units of the new edge's weight, the numbers stay near 1.

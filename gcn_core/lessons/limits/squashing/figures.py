@@ -21,38 +21,40 @@ from gcn_core.text.translation import _
 _HEIGHT = 300
 _TITLE_HEIGHT = 24
 _KEY_HEIGHT = 34
-_MAX_KEY_SHADES = 4
+_KEY_SHADES = 4
 #: An edge with the whole current is this many pixels wide. Widths are rounded, so few traces draw them all.
 _FULL_CURRENT_WIDTH = 10
 _NO_INFLUENCE = theme.tint("#8c8c8c", 0.7)
-_SENDER = theme.INK
-_SHORTCUT = theme.colour(2)
+_SENDER_FRAME = {"symbol": "square", "color": theme.MUTED}
+_SHORTCUT = theme.fade(theme.colour(2), 0.55).fill
+#: The shortcut is a band, wider than any current that is drawn on it.
+_SHORTCUT_WIDTH = 14
 
 
 @dataclass(frozen=True)
 class _LogScale:
-    """Shades for the numbers from 10 to the power ``low`` up to 10 to the power ``high``."""
+    """Shades for the numbers from ``low`` to ``high``, on a logarithmic scale."""
 
-    low: int
-    high: int
+    low: float
+    high: float
 
     @classmethod
     def covering(cls, values: Array) -> "_LogScale":
-        exponents = np.log10(values[values > 0]).round(9)
-        if not len(exponents):
-            return cls(-1, 0)
-        high = math.ceil(exponents.max())
-        return cls(min(math.floor(exponents.min()), high - 1), high)
+        """Return the scale of the positive values. It spans a factor of 10 at least."""
+        positive = values[values > 0]
+        if not len(positive):
+            return cls(0.1, 1)
+        return cls(min(positive.min(), positive.max() / 10), positive.max())
 
     @property
     def ticks(self) -> list[float]:
-        step = math.ceil((self.high - self.low) / (_MAX_KEY_SHADES - 1))
-        return [10.0**exponent for exponent in range(self.high, self.low - 1, -step)][::-1]
+        """Round numbers for the key."""
+        return [float(f"{value:.1g}") for value in np.geomspace(self.low, self.high, _KEY_SHADES)]
 
     def colour(self, value: float) -> str:
         if not value:
             return _NO_INFLUENCE
-        position = (math.log10(value) - self.low) / (self.high - self.low)
+        position = np.interp(np.log(value), np.log([self.low, self.high]), [0, 1])
         stops = np.array([stop for stop, _code in theme.SHADES], dtype=float)
         channels = np.array([list(bytes.fromhex(str(code)[1:])) for _stop, code in theme.SHADES]).T
         return "#" + bytes(round(np.interp(position, stops, channel)) for channel in channels).hex()
@@ -77,10 +79,10 @@ def influence_figure(
         receiver = _position(placement, reach.pair.receiver)
         network = NetworkPanel.create(builder, graph, placement, domain, title=title, focus=receiver)
         network.draw_edges()
-        if reach.flow is not None:
-            _draw_current(network, reach.flow)
         if reach is reaches[-1]:
             _draw_shortcut(network, ends)
+        if reach.flow is not None:
+            _draw_current(network, reach.flow)
         if graph.weighted:
             network.draw_weights()
         _draw_nodes(network, reach, scale)
@@ -114,14 +116,14 @@ def _draw_shortcut(network: NetworkPanel, ends: Sequence[int]) -> None:
     if len(ends) == 1:
         network.draw_markers(network.points[ends], {"size": network.node_size + 20, "color": _SHORTCUT})
     elif ends:
-        network.draw_edge(ends[0], ends[1], 4, _SHORTCUT, dash="dot")
+        network.draw_edge(ends[0], ends[1], _SHORTCUT_WIDTH, _SHORTCUT)
 
 
 def _draw_nodes(network: NetworkPanel, reach: Reach, scale: _LogScale) -> None:
     placement = network.placement
     influences = reach.influences[placement.nodes]
-    halo = {"size": network.node_size + (12 if network.names_fit else 7), "color": _SENDER}
-    network.draw_markers(network.points[[_position(placement, reach.pair.sender)]], halo)
+    frame = _SENDER_FRAME | {"size": network.node_size + 7}
+    network.draw_markers(network.points[[_position(placement, reach.pair.sender)]], frame)
     shading = {"color": [scale.colour(value) for value in influences]}
     trace = network.draw_nodes(network.focus, pick="node", shading=shading)
     network.panel.builder.update_traces({trace: {"hovertext": network.value_hover_texts(influences)}})
@@ -129,8 +131,11 @@ def _draw_nodes(network: NetworkPanel, reach: Reach, scale: _LogScale) -> None:
 
 def _add_key(panel: Panel, scale: _LogScale, has_current: bool, has_shortcut: bool) -> None:
     panel.builder.show_legend()
-    panel.builder.layout["legend"] |= {"title": {"text": _("Influence")}, "itemclick": False}
-    panel.builder.layout["legend"]["itemdoubleclick"] = False
+    panel.builder.layout["legend"] |= {
+        "title": {"text": _("Influence")},
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
 
     def add_entry(name: str, mode: str, **style: PlotlyDict) -> None:
         panel.add(name=name, x=[None], y=[None], mode=mode, showlegend=True, **style)
@@ -138,13 +143,13 @@ def _add_key(panel: Panel, scale: _LogScale, has_current: bool, has_shortcut: bo
     for value in [0.0, *scale.ticks]:
         swatch = {"size": 14, "color": scale.colour(value), "line": {"color": theme.INK, "width": 0.8}}
         add_entry(format_decimal(value), "markers", marker=swatch)
-    for name, colour in ((_("Receiver v"), theme.HIGHLIGHT), (_("Sender u"), _SENDER)):
-        ring = {"size": 12, "color": theme.TRANSPARENT, "line": {"color": colour, "width": 3}}
-        add_entry(name, "markers", marker=ring)
+    ring = {"size": 12, "color": theme.TRANSPARENT, "line": {"color": theme.HIGHLIGHT, "width": 3}}
+    add_entry(_("Receiver v"), "markers", marker=ring)
+    add_entry(_("Sender u"), "markers", marker=_SENDER_FRAME | {"size": 14})
     if has_current:
         add_entry(_("Current"), "lines", line={"color": theme.ACCENT, "width": 5})
     if has_shortcut:
-        add_entry(_("Shortcut"), "lines", line={"color": _SHORTCUT, "width": 4, "dash": "dot"})
+        add_entry(_("Shortcut"), "lines", line={"color": _SHORTCUT, "width": _SHORTCUT_WIDTH})
 
 
 def influence_table(graph: Graph, placement: Placement, reaches: Sequence[Reach]) -> Table:

@@ -1,15 +1,13 @@
-"""Turns the settings into nodes: the receiver, the sender, the shortcut, and the part that is drawn."""
+"""Turns the settings into nodes: the receiver, the sender and the ends of the shortcut."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import breadth_first_order
 
 from gcn_core.graphs.graph import Array, Graph, adjacency_matrix
-from gcn_core.graphs.layout import Placement, layout_of
-from gcn_core.graphs.structure import components, hops_to, neighbour_counts, undirected_adjacency
+from gcn_core.graphs.structure import components, hops_to, neighbour_counts
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.limits.settings import MAX_SQUASH_LAYERS, LimitsSettings
 from gcn_core.maths.resistance import BestShortcut, best_shortcut
@@ -22,9 +20,6 @@ MAX_EDGES = 30_000
 MAX_WEIGHT_RATIO = 1e6
 #: The nodes that are chosen automatically are at most this many hops apart.
 _MAX_AUTOMATIC_HOPS = 5
-#: A graph of up to this many nodes is drawn whole. Of a larger one, about `_PART_NODES` are drawn.
-_MAX_WHOLE_NODES = 100
-_PART_NODES = 24
 #: In a larger component, the search for the best shortcut waits for a free worker.
 _MAX_QUICK_NODES = 500
 
@@ -141,39 +136,3 @@ def with_shortcut(graph: Graph, ends: tuple[int, int], weight: float) -> Graph:
     start, end = ends
     edge = adjacency_matrix(graph.n_nodes, [start], [end], [weight], graph.directed)
     return Graph(graph.ids, graph.adjacency + edge, graph.directed)
-
-
-def place_part(
-    context: ViewContext[LimitsSettings], pair: NodePair, flow: Array, more: list[int]
-) -> Placement:
-    """Place the whole of a small graph, or the part of a large one that lies between the two nodes.
-
-    The part has a shortest path from the sender to the receiver, and the nodes around it that have the most
-    ``flow``. Any of the nodes in ``more`` that it lacks is added with its own path, so a shortcut within the
-    part does not move the picture.
-    """
-    graph = context.graph
-    if graph.n_nodes <= _MAX_WHOLE_NODES:
-        return context.placement
-    undirected = undirected_adjacency(graph)
-    along_arrows = undirected if pair.hops is None else graph.adjacency
-    nodes = list(dict.fromkeys([pair.receiver, *_path_to(along_arrows, pair.receiver, pair.sender)]))
-    while len(nodes) < _PART_NODES:
-        frontier = np.setdiff1d(undirected[nodes].indices, nodes)
-        if not len(frontier):
-            break
-        nodes.append(int(frontier[flow[frontier].argmax()]))
-    for node in more:
-        if node not in nodes:
-            nodes = list(dict.fromkeys([*nodes, *_path_to(undirected, pair.receiver, node)]))
-    part = np.array(nodes)
-    return Placement(part, layout_of(graph, part, from_distances=True))
-
-
-def _path_to(adjacency: sp.csr_array, receiver: int, start: int) -> list[int]:
-    """Return the nodes of a shortest path from ``start`` to the receiver, or only ``start`` if none is."""
-    _order, next_nodes = breadth_first_order(adjacency, receiver)
-    path = [start]
-    while next_nodes[path[-1]] >= 0:
-        path.append(int(next_nodes[path[-1]]))
-    return path

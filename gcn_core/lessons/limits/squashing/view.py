@@ -1,9 +1,7 @@
 """Builds the view of over-squashing."""
 
-import numpy as np
-
 from gcn_core.figures.plots import table_figure
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.common.charts import network_chart
 from gcn_core.lessons.common.context import ViewContext
@@ -11,8 +9,12 @@ from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.limits.settings import LimitsSettings
 from gcn_core.lessons.limits.squashing import figures, selection, sentences
-from gcn_core.lessons.limits.squashing.findings import Bottleneck, Reach, ShortcutEffect, measure_reach
+from gcn_core.lessons.limits.squashing.findings import Reach, ShortcutEffect, measure_reach
+from gcn_core.lessons.limits.squashing.placement import MAX_WHOLE_NODES, place_part
 from gcn_core.text.translation import _, join_sentences
+
+#: The part of a large graph fills the figure if it is this many times as wide as high.
+_PART_ASPECT = 4.6
 
 
 def squashing_view(context: ViewContext[LimitsSettings]) -> View:
@@ -41,8 +43,10 @@ def squashing_view(context: ViewContext[LimitsSettings]) -> View:
         shortcut = list(effect.ends)
         answer = join_sentences(sentences.describe_gain(graph, effect), sentences.describe_cost(effect))
 
-    bottleneck = [] if reach.flow is None else Bottleneck.of(reach.flow).ends
-    placement = selection.place_part(context, pair, _node_flow(reach), [*bottleneck, *shortcut])
+    if graph.n_nodes <= MAX_WHOLE_NODES:
+        placement = context.placement
+    else:
+        placement = place_part(graph, reach, shortcut, aspect=_PART_ASPECT / len(reaches))
     network = Chart(
         "influence",
         figures.influence_figure(graph, placement, reaches, shortcut),
@@ -72,13 +76,6 @@ def _clicked_end(context: ViewContext[LimitsSettings]) -> list[int]:
     """Return the start of a shortcut that has no end yet, or nothing."""
     start = context.node_index(context.settings.shortcut_from)
     return [] if start is None or context.settings.shortcut_to else [start]
-
-
-def _node_flow(reach: Reach) -> Array:
-    """Return the current in each node's edges or, where no current flows at all, each node's influence."""
-    if reach.flow is None:
-        return reach.influences
-    return np.bincount(reach.flow.edges.ravel(), reach.flow.currents.repeat(2), len(reach.influences))
 
 
 def _describe_part(graph: Graph, placement: Placement) -> str:

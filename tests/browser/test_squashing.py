@@ -1,0 +1,21 @@
+"""Trying a shortcut on the Limits page."""
+
+
+def test_a_shortcut_is_drawn_by_clicks_by_the_button_and_from_the_keyboard(visit):
+    user = visit("/limits?view=squash&graph=barbell&size=10")
+    user.sees("The edge 4–5 is a bottleneck")
+    user.click_point("influence", "traces[0].x[1]", "traces[0].y[1]")
+    user.sees("Choose a second node")
+    user.click_point("influence", "traces[0].x[8]", "traces[0].y[8]")
+    user.sees("The shortcut 1–8 raises")
+
+    user.unfold("Settings")
+    user.page.get_by_role("combobox", name="Shortcut to").fill("7")
+    user.page.keyboard.press("ArrowDown")
+    user.page.keyboard.press("Enter")
+    user.sees("The shortcut 1–7 raises")
+
+    user.press("Best shortcut")
+    user.sees("No new edge lowers the total effective resistance")
+    user.press("Remove shortcut")
+    user.sees("The edge 4–5 is a bottleneck")
