@@ -6,7 +6,7 @@ With the Laplacian L = D − A, its pseudoinverse L⁺, and b = eᵤ − eᵥ:
     n ‖L⁺ b‖² / (1/w + R(u, v))             by how much a new edge u–v lowers the sum of R over all pairs
 
 The second follows from the Sherman–Morrison formula. Black et al. (2023) add edges by that criterion.
-Every function here takes the adjacency matrix of a connected, undirected graph. Self-loops play no part.
+The graph must be connected and undirected. Self-loops play no part.
 """
 
 from typing import NamedTuple
@@ -14,13 +14,15 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import inv
-from scipy.sparse.csgraph import laplacian
+from scipy.sparse.csgraph import connected_components, laplacian
 from scipy.sparse.linalg import splu
 
 from gcn_core.graphs.graph import Array
 
 #: Gains that differ by less than this share are equal but for rounding.
 _TIE = 1e-9
+#: Rounding cannot make a current of 1 look smaller than this.
+_NEARLY_ALL = 0.99
 #: The search for the best shortcut takes this many nodes at a time.
 _BLOCK_SIZE = 128
 
@@ -77,6 +79,42 @@ def unit_current(adjacency: sp.csr_array, source: int, sink: int) -> UnitCurrent
     voltages[others] = factors.solve((others == source).astype(float))
     currents = edges.data * abs(voltages[edges.row] - voltages[edges.col])
     return UnitCurrent(float(voltages[source]), np.column_stack([edges.row, edges.col]), currents.clip(max=1))
+
+
+def carrying_bridges(flow: UnitCurrent) -> list[int]:
+    """Find the edges that carry all of a current, because every path between its two nodes crosses them.
+
+    A current near 1 only makes an edge a candidate. The graph's structure decides, and not rounding.
+
+    Parameters
+    ----------
+    flow : UnitCurrent
+
+    Returns
+    -------
+    list of int
+        Indices into ``flow.edges``, in rising order.
+
+    Examples
+    --------
+    >>> from gcn_core import Graph
+    >>> triangle_with_tail = Graph.from_edges([(0, 1), (0, 2), (1, 2), (2, 3)])
+    >>> carrying_bridges(unit_current(triangle_with_tail.adjacency, source=0, sink=3))
+    [3]
+    """
+    import networkx as nx
+
+    is_candidate = flow.currents > _NEARLY_ALL
+    # Merging the ends of all other edges keeps the candidates' bridges, and leaves a tiny graph to search.
+    others = flow.edges[~is_candidate]
+    n = flow.edges.max() + 1
+    _count, part = connected_components(
+        sp.csr_array((np.ones(len(others)), others.T), (n, n)), directed=False
+    )
+    merged_ends = {int(edge): part[flow.edges[edge]].tolist() for edge in np.flatnonzero(is_candidate)}
+    merged = nx.MultiGraph([ends for ends in merged_ends.values() if ends[0] != ends[1]])
+    bridges = set(map(frozenset, nx.bridges(merged)))
+    return [edge for edge, ends in merged_ends.items() if frozenset(ends) in bridges]
 
 
 def best_shortcut(adjacency: sp.csr_array, weight: float = 1.0) -> BestShortcut | None:
@@ -144,13 +182,46 @@ def _laplacian(edges: sp.coo_array) -> sp.csr_array:
 
 
 def _pseudoinverse(matrix: sp.csr_array) -> Array:
-    """Return the dense L⁺ of a connected graph, which is (L + 11ᵀ/n)⁻¹ − 11ᵀ/n."""
-    shift = 1 / matrix.shape[0]
-    shifted = matrix.toarray(order="F")
-    shifted += shift
-    inverse = inv(shifted, overwrite_a=True, check_finite=False, assume_a="pos")
-    inverse -= shift
-    return inverse.T if inverse.flags.f_contiguous else inverse  # It is symmetric, and is read by rows.
+    """Return the dense L⁺ of a connected graph.
+
+    Adding 1 to one diagonal entry makes L invertible. That inverse, with its rows and columns centred, is L⁺.
+    """
+    n = matrix.shape[0]
+    best_connected = matrix.diagonal().argmax()
+    grounded = matrix + sp.csr_array(([1.0], ([best_connected], [best_connected])), shape=(n, n))
+    inverse = _inverse(grounded)
+    means = inverse.mean(axis=1)
+    inverse -= means[:, None]
+    inverse -= means - means.mean()
+    return inverse
+
+
+def _inverse(matrix: sp.csr_array) -> Array:
+    """Invert a sparse, positive definite matrix.
+
+    Nodes without an edge between them have a diagonal block, so the dense solver needs only the Schur
+    complement of that block. On Cora that has under half of the rows.
+    """
+    is_apart = _independent_set(matrix)
+    apart = np.flatnonzero(is_apart)
+    rest = np.flatnonzero(~is_apart)
+    inverse_diagonal = 1 / matrix.diagonal()[apart]
+    coupling = sp.diags_array(inverse_diagonal) @ matrix[apart][:, rest]
+    schur = matrix[rest][:, rest] - matrix[rest][:, apart] @ coupling
+    # The inverse is E S⁻¹ Eᵀ plus the inverse of the diagonal block, where E extends a vector to all nodes.
+    extension = sp.vstack([sp.eye_array(len(rest)), -coupling], format="csr")[np.argsort([*rest, *apart])]
+    inverse = extension @ (extension @ inv(schur.toarray(), assume_a="pos")).T
+    inverse[apart, apart] += inverse_diagonal
+    return inverse
+
+
+def _independent_set(matrix: sp.csr_array) -> Array:
+    """Mark nodes of which no two are joined, greedily from those with the fewest neighbours."""
+    is_chosen = np.zeros(matrix.shape[0], bool)
+    for node in np.argsort(np.diff(matrix.indptr), kind="stable"):
+        neighbours = matrix.indices[matrix.indptr[node] : matrix.indptr[node + 1]]
+        is_chosen[node] = not is_chosen[neighbours].any()
+    return is_chosen
 
 
 def _first_largest(values: Array) -> int:

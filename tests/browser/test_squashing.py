@@ -1,5 +1,7 @@
 """Trying a shortcut on the Limits page."""
 
+from playwright.sync_api import expect
+
 
 def test_a_shortcut_is_drawn_by_clicks_by_the_button_and_from_the_keyboard(visit):
     user = visit("/limits?view=squash&graph=barbell&size=10")
@@ -9,8 +11,13 @@ def test_a_shortcut_is_drawn_by_clicks_by_the_button_and_from_the_keyboard(visit
     user.click_point("influence", "traces[0].x[8]", "traces[0].y[8]")
     user.sees("The shortcut 1–8 raises")
 
+    user.at_rest()
     user.unfold("Settings")
-    user.page.get_by_role("combobox", name="Shortcut to").fill("7")
+    field = user.page.get_by_role("combobox", name="Shortcut to")
+    expect(field).to_have_value("8")
+    field.click()  # Unlike typing, a click waits until the section has unfolded.
+    field.fill("7")
+    expect(user.page.get_by_role("option")).to_have_text(["7"])
     user.page.keyboard.press("ArrowDown")
     user.page.keyboard.press("Enter")
     user.sees("The shortcut 1–7 raises")

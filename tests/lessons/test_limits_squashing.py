@@ -20,6 +20,7 @@ from tests.lessons.test_questions import accepted_options, ask
 from tests.maths.test_squashing import network_of
 from tests.support.dense import a_hat, checks, joined, number, on_awkward_graphs, subject_of
 from tests.support.graphs import AWKWARD, OPERATORS, graphs
+from tests.support.tabs import Tab
 from tests.support.views import view, words
 
 SPEC = PAGES["limits"].views["squash"]
@@ -113,7 +114,7 @@ def test_what_is_said_of_two_nodes_is_true(graph, choice):
     bottleneck = Bottleneck.of(reach.flow)
     assert ("bottleneck" in sentences.describe_bottleneck(graph, reach)) == bool(cuts)
     if cuts:
-        assert bottleneck.n_edges == len(cuts) and set(bottleneck.ends) in map(set, cuts)
+        assert bottleneck.n_bridges == len(cuts) and set(bottleneck.ends) in map(set, cuts)
 
 
 @checks(ShortcutEffect)
@@ -271,3 +272,19 @@ def test_clicks_draw_a_shortcut_or_choose_the_nodes():
 def test_the_task_on_influence(reply, is_right, feedback):
     verdict = judge_reply(ask("influence", BARBELL), reply)
     assert verdict.is_right == is_right and feedback in verdict.feedback
+
+
+@pytest.mark.parametrize(
+    ("task", "asked", "reply", "revealed"),
+    [("influence", "after 4 layers", "", "after 4 layers"), ("shortcut", "1–8", "faster", "1–8 raises")],
+)
+def test_a_task_hides_its_answer_and_then_shows_the_steps_own_settings(task, asked, reply, revealed):
+    tab = Tab({}, "view=squash&graph=barbell&size=10&squash_layers=4&shortcut_from=1&shortcut_to=8", "limits")
+    tab.tab_state.add_to_deck("A step")
+    tab.tab_state.decks.set_task(0, task)
+    course = tab.tab_state.present(tab.tab_state.decks.entry_id)
+    assert asked in course.question().prompt
+    assert revealed not in build_view("limits", tab.editor.context()).answer
+    course.answer(reply or str(np.linalg.matrix_power(a_hat(BARBELL, *SYM), 4)[0, 9]))
+    assert course.verdict().is_right
+    assert revealed in build_view("limits", tab.editor.context()).answer

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from gcn_core import Graph, build_operator
 from gcn_core.maths import resistance
 from gcn_core.maths.influence import count_walks, influence_on
-from gcn_core.maths.resistance import best_shortcut, unit_current
+from gcn_core.maths.resistance import best_shortcut, carrying_bridges, unit_current
 from tests.support.dense import a_hat
 from tests.support.graphs import OPERATORS, graphs
 
@@ -72,7 +72,7 @@ def test_resistance_and_currents_are_those_of_networkx(graph):
     last = graph.n_nodes - 1
     flow = unit_current(graph.adjacency, last, 0)
     assert_allclose(flow.resistance, nx.resistance_distance(network, 0, last, "weight", invert_weight=False))
-    loads = nx.edge_current_flow_betweenness_centrality_subset(network, [last], [0], weight="weight")
+    loads = nx.edge_current_flow_betweenness_centrality_subset(network, [last], [0], False, "weight")
     total = sum(load for edge, load in loads.items() if 0 in edge)
     expected = {tuple(sorted(edge)): load / total for edge, load in loads.items()}
     found = dict(zip(map(tuple, flow.edges.tolist()), flow.currents, strict=True))
@@ -107,3 +107,13 @@ def test_scaling_all_weights_only_scales_the_resistances(weight):
     plain = Graph.from_edges([(i, i + 1) for i in range(9)]).adjacency
     assert_allclose(unit_current(weight * plain, 0, 6).resistance, 6 / weight)
     assert best_shortcut(weight * plain, weight).ends == best_shortcut(plain).ends
+
+
+def test_rounding_neither_hides_a_bridge_nor_makes_one():
+    weights = np.random.default_rng(0).choice([1, 1e6], 299)
+    path = [(i, i + 1, weight) for i, weight in enumerate(weights)]
+    assert len(carrying_bridges(unit_current(Graph.from_edges(path).adjacency, 0, 299))) == 299
+    ring = Graph.from_edges([*path, (299, 0, 1e6)])
+    assert carrying_bridges(unit_current(ring.adjacency, 0, 299)) == []
+    with_weak_bypass = Graph.from_edges([(0, 1, 1e6), (1, 2, 1e6), (2, 3, 1e6), (0, 2, 1)])
+    assert carrying_bridges(unit_current(with_weak_bypass.adjacency, 0, 3)) == [3]

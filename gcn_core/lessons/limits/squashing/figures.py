@@ -138,7 +138,7 @@ def _add_key(panel: Panel, scale: _LogScale, has_current: bool, has_shortcut: bo
     }
 
     def add_entry(name: str, mode: str, **style: PlotlyDict) -> None:
-        panel.add(name=name, x=[None], y=[None], mode=mode, showlegend=True, **style)
+        panel.add("scatter", name=name, x=[None], y=[None], mode=mode, showlegend=True, **style)
 
     for value in [0.0, *scale.ticks]:
         swatch = {"size": 14, "color": scale.colour(value), "line": {"color": theme.INK, "width": 0.8}}
@@ -154,7 +154,7 @@ def _add_key(panel: Panel, scale: _LogScale, has_current: bool, has_shortcut: bo
 
 def influence_table(graph: Graph, placement: Placement, reaches: Sequence[Reach]) -> Table:
     """Return the influence of each drawn node, for export."""
-    header = ["node", "influence", "influence with the shortcut"][: 1 + len(reaches)]
+    header = ["node", "influence", "influence_with_shortcut"][: 1 + len(reaches)]
     rows = [
         [graph.ids[node], *(float(reach.influences[node]) for reach in reaches)] for node in placement.nodes
     ]

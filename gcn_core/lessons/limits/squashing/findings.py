@@ -17,7 +17,7 @@ from gcn_core.lessons.limits.squashing.selection import (
 )
 from gcn_core.maths.influence import influence_on
 from gcn_core.maths.operators import build_operator
-from gcn_core.maths.resistance import UnitCurrent, unit_current
+from gcn_core.maths.resistance import UnitCurrent, carrying_bridges, unit_current
 from gcn_core.maths.spectrum import MAX_DENSE_NODES, find_limit
 from gcn_core.runtime.cache import cached
 
@@ -39,20 +39,17 @@ class Bottleneck:
 
     ends: tuple[int, int]
     current: float
-    #: How many edges carry that much, including this one.
-    n_edges: int
-
-    @property
-    def carries_all(self) -> bool:
-        """Whether no current takes another way."""
-        return self.current > 1 - _ROUNDING
+    #: How many edges lie on every path between the two nodes. If any does, this edge is one of them.
+    n_bridges: int
 
     @classmethod
     def of(cls, flow: UnitCurrent) -> "Bottleneck":
         """Find the first of the edges that tie for the most current."""
-        busiest = np.flatnonzero(flow.currents >= (1 - _ROUNDING) * flow.currents.max())
-        one, other = flow.edges[busiest[0]].tolist()
-        return cls((one, other), float(flow.currents[busiest[0]]), len(busiest))
+        bridges = carrying_bridges(flow)
+        ties = np.flatnonzero(flow.currents >= (1 - _ROUNDING) * flow.currents.max())
+        busiest = bridges[0] if bridges else ties[0]
+        one, other = flow.edges[busiest].tolist()
+        return cls((one, other), float(flow.currents[busiest]), len(bridges))
 
 
 @dataclass(frozen=True)

@@ -123,14 +123,14 @@ def describe_bottleneck(graph: Graph, reach: Reach) -> str:
         return ""
     found = Bottleneck.of(reach.flow)
     values = {"edge": edge_name(graph, found.ends), "share": format_percent(found.current)}
-    if found.carries_all and found.n_edges == 1:
+    if found.n_bridges == 1:
         return _(
             "The edge {edge} is a bottleneck: it carries all of the current between the two nodes.", **values
         )
-    if found.carries_all:
+    if found.n_bridges:
         return _(
             "The edge {edge} is one of {n} bottlenecks, each of which carries all of the current.",
-            n=found.n_edges,
+            n=found.n_bridges,
             **values,
         )
     return _("No edge carries more of the current between the two nodes than {edge}, with {share}.", **values)

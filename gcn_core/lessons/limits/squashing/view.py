@@ -54,7 +54,7 @@ def squashing_view(context: ViewContext[LimitsSettings]) -> View:
         tables=(figures.influence_table(graph, placement, reaches),),
     )
     table = figures.measurements_table(reaches)
-    measurements = Chart("measurements", table_figure(table), tables=(table,))
+    measurements = Chart("shortcut-table", table_figure(table), tables=(table,))
 
     notes = [
         _describe_shortcut_choice(context, reach, effect),
