@@ -15,9 +15,15 @@ def test_a_shortcut_is_drawn_by_clicks_by_the_button_and_from_the_keyboard(visit
     user.unfold("Settings")
     field = user.page.get_by_role("combobox", name="Shortcut to")
     expect(field).to_have_value("8")
-    field.click()  # Unlike typing, a click waits until the section has unfolded.
+    # The field is below the fold, and a menu closes when the sidebar scrolls.
+    user.waits_for(
+        lambda: user.page.evaluate("!document.querySelector('details[open]').getAnimations().length")
+    )
+    field.scroll_into_view_if_needed()
+    user.at_rest()
+    field.click()
     field.fill("7")
-    expect(user.page.get_by_role("option")).to_have_text(["7"])
+    expect(user.page.get_by_role("listbox").get_by_role("option")).to_have_text(["7"])
     user.page.keyboard.press("ArrowDown")
     user.page.keyboard.press("Enter")
     user.sees("The shortcut 1–7 raises")
