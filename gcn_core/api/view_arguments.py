@@ -24,13 +24,14 @@ from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, unknown_choice_error
 
 #: These settings hold a node's name.
-_NODE_SETTINGS = ("node", "sender", "centre", "partner")
+_NODE_SETTINGS = ("node", "sender", "centre", "partner", "shortcut_from", "shortcut_to")
 #: The setting that each of the arguments of `train` stands for, where their names differ.
 _ALIASES = {"self_loops": "loops"}
 _TRAINING_ALIASES = {"remedy": "train_remedy"}
 #: Likewise for a page's views that train nothing.
 _PAGE_ALIASES = {
     "depth": {"layers": "depth", "hidden": "width"},
+    "limits": {"layers": "squash_layers"},
     "message-passing": {"layers": "hops"},
     "model": {"learning_rate": "rate"},
 }

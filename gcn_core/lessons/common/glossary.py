@@ -241,6 +241,20 @@ GLOSSARY = {
             "round. If it cannot tell two graphs apart, neither can any message-passing network."
         ),
     ),
+    "over-squashing": Term(
+        N_("over-squashing"),
+        N_(
+            "A distant node has almost no effect on an embedding, even within the receptive field, because "
+            "its signal shares a few edges with the signals of many other nodes."
+        ),
+    ),
+    "resistance": Term(
+        N_("effective resistance"),
+        N_(
+            "The electrical resistance between two nodes if every edge is a resistor. It is low if many "
+            "short paths join them, and high across a bottleneck."
+        ),
+    ),
     "node-classification": Term(
         N_("node classification"),
         N_(

@@ -27,6 +27,7 @@ _TITLES = {
     "unshuffled": N_("Before the permutation"),
     "shuffled": N_("After the permutation"),
     "refinement": N_("The two graphs"),
+    "influence": N_("Influence"),
     "molecule": N_("The molecule"),
     "steps": N_("Message, aggregation and update"),
     "inputs": N_("X and W"),

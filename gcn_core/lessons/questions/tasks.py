@@ -6,6 +6,7 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.home.settings import ROUNDS
+from gcn_core.lessons.limits.settings import NO_SHORTCUT
 from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
 from gcn_core.lessons.questions import layers, learning, limits, structure, worked_problems
@@ -241,6 +242,24 @@ TASKS = {
         question_settings={"round": 0},
         answer_settings={"round": None},
         accepts_other_graph=False,
+    ),
+    "influence": TaskSpec(
+        title=N_("Compute a far node's influence"),
+        ask=limits.ask_influence,
+        page="limits",
+        view="squash",
+        figures=("influence",),
+        question_settings=NO_SHORTCUT | {"squash_layers": 0},
+        answer_settings=NO_SHORTCUT,
+    ),
+    "shortcut": TaskSpec(
+        title=N_("Predict what a shortcut does to smoothing"),
+        ask=limits.ask_shortcut_effect,
+        page="limits",
+        view="squash",
+        figures=("influence",),
+        answer_figures=("influence", "shortcut-table"),
+        question_settings=NO_SHORTCUT,
     ),
     "links": TaskSpec(
         title=N_("Predict whether hidden edges are found"),
