@@ -48,6 +48,7 @@ FOUR_NODES: dict[str, Any] = {"graph": "four-node", "features": "number"}
 SIX_NODES: dict[str, Any] = FOUR_NODES | {"graph": "six-node"}
 WORKED_EXAMPLE: dict[str, Any] = {"graph": "worked", "norm": "row"}
 ONE_LABEL = replace(with_labels(load_built_in("worked"), ["", "0", "", ""]), name="one label")
+BARBELL: dict[str, Any] = {"graph": "barbell", "size": 10}
 CITED_PAPERS = [load_built_in("cora").ids.index(name) for name in ("1110515", "1107062")]
 
 STEPS = (
@@ -517,10 +518,39 @@ STEPS = (
             "classify a paper that it has never seen, which is called inductive learning.\n\n"
             "The new paper, marked +, has the words of another paper, and as yet no citations."
         ),
-        afterword="Messages flow both ways, so a new node also moves the predictions of the old ones near it.",
+        afterword="Messages flow both ways, so a new node also moves the predictions of its neighbours.",
         settings={"graph": "cora", "node": "1035", "new_edges": CITED_PAPERS},
     ),
     # SAMPLING
+    step(
+        "A bottleneck",
+        step_id="71e8d4c2",
+        task="influence",
+        text=(
+            "After k layers, entry (i, j) of Âᵏ says how much node j can influence node i. It is a sum over "
+            "all walks of k steps, of the product of the weights along each walk.\n\n"
+            "Here all that passes between the two halves must cross one edge, so little of it arrives. This "
+            "is called over-squashing."
+        ),
+        afterword="More layers reach further, but they cannot widen the bottleneck.",
+        settings=BARBELL,
+    ),
+    step(
+        "A shortcut has a price",
+        step_id="e03a57bd",
+        task="shortcut",
+        text=(
+            "One remedy is to add an edge across the bottleneck. Think of each edge as a resistor: the "
+            "resistance between two nodes is then called their effective resistance, and a shortcut lowers "
+            "it.\n\n"
+            "But a shortcut also changes how fast the whole graph mixes."
+        ),
+        afterword=(
+            "Over-squashing is too little mixing of far nodes, and over-smoothing too much mixing. Easing "
+            "one often hastens the other. Press End to explore on your own."
+        ),
+        settings={"shortcut_from": "1", "shortcut_to": "8", **BARBELL},
+    ),
 )
 
 

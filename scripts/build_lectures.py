@@ -75,6 +75,7 @@ BLOCKS: dict[str, Any] = FOUR_BLOCKS | {"baselines": True, "pace": "full"}
 #: This paper's three neighbours are of three classes.
 ONE_PAPER: dict[str, Any] = {"graph": "cora", "node": "66782"}
 NEW_PAPER: dict[str, Any] = {"graph": "cora", "node": "1035", "node_lens": "new"}
+BARBELL: dict[str, Any] = {"graph": "barbell", "size": 10}
 WITH_ISOLATED_NODE = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
 ONE_LABEL = replace(with_labels(load_built_in("worked"), ["", "0", "", ""]), name="one label")
 PATH = replace(Graph.from_edges(pairwise(range(1, 13))), name="path")
@@ -737,6 +738,29 @@ LECTURE_4 = (
         settings=NEW_PAPER,
     ),
     # SAMPLING
+    scene(
+        "A signal through a bottleneck",
+        page="limits",
+        view="squash",
+        notes=(
+            "A node's influence is its entry of Âᵏ. All that passes between the two cliques must cross one "
+            "edge. This is over-squashing, the second way in which depth fails."
+        ),
+        figures=("influence",),
+        settings=BARBELL,
+    ),
+    scene(
+        "What a shortcut gains, and what it costs",
+        page="limits",
+        view="squash",
+        notes=(
+            "The same edge that lets a far signal through also lets the whole graph mix. Click two nodes to "
+            "try another shortcut."
+        ),
+        question="We join nodes 1 and 8. What happens to the signal, and to over-smoothing?",
+        reveal={"shortcut_from": "1", "shortcut_to": "8"},
+        settings=BARBELL,
+    ),
 )
 SCENES_BY_LECTURE = {
     "lecture-1": LECTURE_1,

@@ -132,6 +132,7 @@ def test_a_talk_keeps_its_place_through_the_browsers_back_and_a_reload(visit):
     for number in (2, 3):
         user.press("Next")
         user.sees(f"{number} / ")
+        user.page.wait_for_url(f"**&scene={number}")
     user.page.go_back()
     user.sees("2 / ")
     user.page.go_forward()

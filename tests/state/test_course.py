@@ -25,6 +25,7 @@ ANSWERS = [
     {"do": "delete", "source": "D", "target": "E"}, "falls", "rises",
     "1/9", "moved", "no", "better", "better",
     "falls", "3410", "falls", "other",
+    "1/180", "faster",
 ]  # fmt: skip
 
 

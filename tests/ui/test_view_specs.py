@@ -95,7 +95,9 @@ def check_control(control, settings):
         case controls.Slider() | controls.Number():
             values = [control.low, control.high]
         case controls.MultiSelect():
-            values = [control.choices[-control.max_selections :]]
+            values = [list(control.choices)[-control.max_selections :]]
+        case controls.Text():
+            values = ["", "x" * control.max_length]
         case controls.NodePicker():
             assert control.setting in Settings.fields_marked(ResetBy("graph"))
             values = control.graph.ids[:1]
