@@ -494,7 +494,7 @@ STEPS = (
             "The colours show the true classes of the marked paper and of those around it."
         ),
         afterword="An edge with a negative effect holds the prediction back. Click any edge to remove it.",
-        settings={"graph": "cora", "node": "66782"},
+        settings={"graph": "cora", "node": "189620"},
     ),
     step(
         "Weighing neighbours",

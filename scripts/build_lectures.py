@@ -72,8 +72,8 @@ WHY_NORMALISE: dict[str, Any] = {"operator_lens": "derivation"}
 DEEP_GCN: dict[str, Any] = {"graph": "cora", "recipe": "deep", "layers": 16, "steps": 120, "pace": "full"}
 FOUR_BLOCKS: dict[str, Any] = {"graph": "blocks", "size": 600, "noise": 0.6}
 BLOCKS: dict[str, Any] = FOUR_BLOCKS | {"baselines": True, "pace": "full"}
-#: This paper's three neighbours are of three classes.
-ONE_PAPER: dict[str, Any] = {"graph": "cora", "node": "66782"}
+#: This paper's three neighbours disagree about its class.
+ONE_PAPER: dict[str, Any] = {"graph": "cora", "node": "189620"}
 NEW_PAPER: dict[str, Any] = {"graph": "cora", "node": "1035", "node_lens": "new"}
 BARBELL: dict[str, Any] = {"graph": "barbell", "size": 10}
 WITH_ISOLATED_NODE = replace(Graph.from_edges([(1, 2), (2, 3), (1, 3)], nodes=[1, 2, 3, 4]), name="isolated")
@@ -647,8 +647,8 @@ LECTURE_4 = (
             "Look at this matrix before training. Edges can help where its rows differ. With four classes, "
             "chance gives a homophily of a quarter."
         ),
-        question="What does the matrix look like at a homophily of 0.25?",
-        reveal={"homophily": 0.25},
+        question="What does the matrix look like at a homophily of 0.2?",
+        reveal={"homophily": 0.2},
         figures=("network", "class-matrix"),
         settings=FOUR_BLOCKS,
     ),
@@ -661,7 +661,7 @@ LECTURE_4 = (
             "nodes. gcn.inspect does the same for a student's own model."
         ),
         question="Will the GCN beat a model that ignores the edges?",
-        settings={"homophily": 0.25, "pace": "full", **FOUR_BLOCKS},
+        settings={"homophily": 0.2, "pace": "full", **FOUR_BLOCKS},
     ),
     scene(
         "Why this prediction?",
@@ -684,7 +684,7 @@ LECTURE_4 = (
             "Nothing is retrained. Click other edges to remove them too, and note that effects do not add up."
         ),
         question="Does the prediction survive without its strongest edge?",
-        reveal={"without_edges": [edge_number("cora", "51834", "66782")]},
+        reveal={"without_edges": [edge_number("cora", "189620", "1133417")]},
         figures=("neighbourhood", "prediction"),
         settings=ONE_PAPER,
     ),
@@ -697,9 +697,9 @@ LECTURE_4 = (
             "coefficients with a GCN's fixed weights. Each dot is one head."
         ),
         question="Does a trained GAT single out some neighbours?",
-        reveal={"figures": ["neighbourhood", "attention"]},
+        reveal={"node_lens": "attention", "figures": ["neighbourhood", "attention"]},
         figures=("neighbourhood",),
-        settings={"recipe": "gat", "node_lens": "attention", **ONE_PAPER},
+        settings={"recipe": "gat", "show_effects": False, **ONE_PAPER},
     ),
     scene(
         "Attention among noisy neighbours",
@@ -710,9 +710,9 @@ LECTURE_4 = (
             "but attention can read that mark."
         ),
         question="Where will attention go here?",
-        reveal={"figures": ["attention", "attention-shares"]},
+        reveal={"node_lens": "attention", "figures": ["attention", "attention-shares"]},
         figures=("neighbourhood",),
-        settings={"graph": "noisy-neighbours", "model": "gat", "node_lens": "attention"},
+        settings={"graph": "noisy-neighbours", "model": "gat", "show_effects": False},
     ),
     scene(
         "A node that the model has never seen",
@@ -731,10 +731,12 @@ LECTURE_4 = (
         "Why Node2Vec cannot do that",
         page="train",
         view="why",
-        notes="The same holds for a GCN with one-hot features. Such models are called transductive.",
-        question="Can Node2Vec classify the new paper too?",
-        reveal={"model": "node2vec"},
-        figures=("new-node", "prediction"),
+        notes=(
+            "Ask which weights Node2Vec would use for the new paper. It has an embedding for each old node, "
+            "and so does a GCN with one-hot features. Only a model that passes messages also updates the old "
+            "predictions."
+        ),
+        figures=("new-node", "old-nodes"),
         settings=NEW_PAPER,
     ),
     # SAMPLING

@@ -14,7 +14,9 @@ from tests.support.graphs import AWKWARD, NASTY
 ODD = AWKWARD["odd labels"]
 
 
-TRAINED = re.compile("test accuracy of|is right on|nearest embedding|hidden edges,|hydrogen is")
+TRAINED = re.compile(
+    "test accuracy of|is right on|nearest embedding|hidden edges,|hydrogen is|spread the labels"
+)
 
 
 @pytest.mark.parametrize("name", LECTURES)
@@ -25,7 +27,7 @@ def test_a_whole_lecture_by_clicker_is_fit_for_the_back_row(visit, name):
 
     def is_fit(number, trains):
         user.at_rest(number)
-        if trains:
+        if trains and scenes[number - 1].settings.view != "why":  # That view has no figure until then.
             user.sees(TRAINED)
             user.at_rest(number)
         user.is_legible(16)
@@ -157,7 +159,7 @@ def test_exported_pages_work_offline_and_labels_stay_text(visit, tmp_path):
     user.press("Play")
     user.page.wait_for_function("document.querySelector('.js-plotly-plot').data.at(-1).opacity === 1")
     assert user.page.evaluate("drawn.isConnected"), "a figure that is drawn anew at each frame blinks"
-    user.sees("updates its embedding to")
+    user.sees("The update turns the aggregate")
 
 
 def test_an_answer_is_on_screen_without_scrolling(visit):

@@ -10,9 +10,10 @@ from gcn_core.graphs.datasets.generators import GeneratorOptions, block_model
 from gcn_core.learning.experiments.result import stored_result
 from gcn_core.lessons.experiments.findings import HomophilyRebound
 from gcn_core.lessons.experiments.homophily import describe_rebound
+from gcn_core.state.lectures import load_lecture
 from tests.lessons.test_experiments import SEEDS, random_result, scores
 from tests.support.dense import checks, number
-from tests.support.views import view
+from tests.support.views import view, view_of
 
 
 @checks(HomophilyRebound)
@@ -46,3 +47,9 @@ def test_a_gcn_that_reads_only_neighbours_is_worst_where_the_rows_are_alike():
         return np.mean([run.test_accuracy for run in runs])
 
     assert min([0, 0.125, 0.25, 0.375], key=accuracy) == 0.25
+
+
+def test_the_lectures_graph_on_which_the_edges_hurt_is_diagnosed_as_such():
+    [scene] = [scene for scene in load_lecture("lecture-4").scenes if "edges hurt" in scene.title]
+    built, _context = view_of(scene)
+    assert any(note.startswith("The edges hurt.") for note in built.notes)

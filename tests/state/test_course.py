@@ -24,7 +24,7 @@ ANSWERS = [
     "1/√(4x2)", "D", "18", "0", "4", "2", "4", "2", "3.9", "0", "alike",
     {"do": "delete", "source": "D", "target": "E"}, "falls", "rises",
     "1/9", "moved", "no", "better", "better",
-    "falls", "3410", "falls", "other",
+    "falls", "4468", "falls", "other",
     "1/180", "faster",
 ]  # fmt: skip
 
