@@ -541,7 +541,7 @@ STEPS = (
         task="shortcut",
         text=(
             "One remedy is to add an edge across the bottleneck. Think of each edge as a resistor: the "
-            "resistance between two nodes is then called their effective resistance, and a shortcut lowers "
+            "resistance between two nodes is then called the effective resistance, and a shortcut lowers "
             "it.\n\n"
             "But a shortcut also changes how fast the whole graph mixes."
         ),

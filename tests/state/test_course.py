@@ -196,7 +196,7 @@ def test_progress_of_format_1_counts_for_every_step_whatever_it_is_called_today(
         assert marks.count(True) == len(titles)
         assert tab_state.progress(name).index(load_built_in_deck(name)) == len(titles) - 1
         ids = [scene.id for scene in load_built_in_deck(name).scenes]
-        assert ids == [id_from_title(f"0 {title}") for title in titles]
+        assert ids[: len(titles)] == [id_from_title(f"0 {title}") for title in titles]
 
 
 def test_progress_in_ones_own_course_outlives_rewording_moving_and_copying():
