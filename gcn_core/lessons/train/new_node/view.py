@@ -29,7 +29,7 @@ def arrival_of(context: ViewContext[TrainSettings], run: Run) -> Arrival:
     from gcn_core.learning.prediction import predict  # It imports torch.
 
     addition = Addition.chosen_in(context)
-    key = ("with a new node", run.key, addition.neighbours, array_digest(addition.features))
+    key = ("arrival", run.key, addition.neighbours, array_digest(addition.features))
     after = cached(key, lambda: predict(run, addition.to(context.graph)))
     return Arrival(np.asarray(run.probabilities), after)
 
