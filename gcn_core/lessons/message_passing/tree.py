@@ -17,11 +17,11 @@ from gcn_core.text.translation import _
 
 #: The tree gets the first of these limits on a branch's children that leaves it few enough leaves.
 _CHILD_LIMITS = (12, 8, 6, 5, 4, 3, 2)
-_MAX_LEAVES = 32
-_NO_PARENT = -1
-_OMITTED_COLOUR = "#e6e6e6"
+MAX_LEAVES = 32
+NO_PARENT = -1
+OMITTED_COLOUR = "#e6e6e6"
 #: These are diameters in pixels. A node no larger than the last shows only a name of up to two characters.
-_NODE_SIZE = 34
+NODE_SIZE = 34
 _CROWDED_NODE_SIZE = 26
 _MAX_SIZE_WITHOUT_NAME = 22
 
@@ -49,7 +49,7 @@ class ComputationTree:
         """Unfold the senders in the matrix's rows, leaving out as few as a legible picture allows."""
         for max_children in _CHILD_LIMITS:
             branches = _unfold(matrix, root, depth, max_children)
-            if sum(branch.level == depth for branch in branches) <= _MAX_LEAVES:
+            if sum(branch.level == depth for branch in branches) <= MAX_LEAVES:
                 break
         return cls(graph, depth, branches)
 
@@ -67,7 +67,7 @@ class ComputationTree:
         """Return the branches for export."""
         rows = []
         for number, branch in enumerate(self.branches):
-            parent = "" if branch.parent == _NO_PARENT else branch.parent
+            parent = "" if branch.parent == NO_PARENT else branch.parent
             rows.append([number, branch.level, self._name(branch.node), parent])
         return Table(["branch", "hops", "node", "parent"], rows)
 
@@ -76,7 +76,7 @@ class ComputationTree:
 
 
 def _unfold(matrix: sp.csr_array, root: int, depth: int, max_children: int) -> list[Branch]:
-    branches = [Branch(root, level=0, parent=_NO_PARENT)]
+    branches = [Branch(root, level=0, parent=NO_PARENT)]
     # The list grows while it is walked, which makes this a breadth-first search.
     for number, branch in enumerate(branches):
         if branch.level == depth or branch.node < 0:
@@ -92,8 +92,8 @@ def _unfold(matrix: sp.csr_array, root: int, depth: int, max_children: int) -> l
 
 def tree_figure(tree: ComputationTree) -> PlotlyDict:
     """Draw the tree with its root at the top."""
-    xs, n_leaves = _horizontal_positions(tree.branches)
-    _nodes, levels, parents = np.array(tree.branches).T
+    xs, n_leaves = horizontal_positions(tree.branches)
+    nodes, levels, _parents = np.array(tree.branches).T
     yaxis = {
         "showline": False,
         "fixedrange": True,
@@ -105,17 +105,16 @@ def tree_figure(tree: ComputationTree) -> PlotlyDict:
     panel = builder.add_panel(title=_("Computation tree"), xaxis=HIDDEN_AXIS, yaxis=yaxis)
     panel.set_ranges((0.3, n_leaves + 0.7), (tree.depth + 0.3, -0.3))
 
-    def lines_to_parents(coordinates: Array) -> list[float | None]:
-        breaks = np.full(len(coordinates) - 1, np.nan)
-        return to_json_list(np.column_stack([coordinates[1:], coordinates[parents[1:]], breaks]).ravel())
+    draw_connections(panel, tree, xs)
 
-    line = {"color": theme.EDGE, "width": 1.3}
-    panel.add(x=lines_to_parents(xs), y=lines_to_parents(levels), mode="lines", line=line)
-    _draw_branches(panel, tree, xs, n_leaves)
+    leaf_size = min(NODE_SIZE, 0.95 * panel.width / (n_leaves + 0.4))
+    inner_size = NODE_SIZE if n_leaves < 16 else _CROWDED_NODE_SIZE
+    sizes = np.where(levels == tree.depth, leaf_size, inner_size)
+    draw_branches(panel, tree, xs, sizes, np.where(nodes >= 0, theme.NODE, OMITTED_COLOUR).tolist())
     return builder.figure()
 
 
-def _horizontal_positions(branches: list[Branch]) -> tuple[Array, int]:
+def horizontal_positions(branches: list[Branch]) -> tuple[Array, int]:
     """Return each branch's x, and the number of leaves. Leaves are at 1, 2, …, and a parent is centred."""
     children = defaultdict(list)
     for number, branch in enumerate(branches):
@@ -137,16 +136,32 @@ def _horizontal_positions(branches: list[Branch]) -> tuple[Array, int]:
     return xs, n_leaves
 
 
-def _draw_branches(panel: Panel, tree: ComputationTree, xs: Array, n_leaves: int) -> None:
-    nodes, levels, _parents = np.array(tree.branches).T
+def draw_connections(panel: Panel, tree: ComputationTree, xs: Array, width: float = 1.3) -> None:
+    """Draw a line from each branch to its parent."""
+    _nodes, levels, parents = np.array(tree.branches).T
+
+    def lines_to_parents(coordinates: Array) -> list[float | None]:
+        breaks = np.full(len(coordinates) - 1, np.nan)
+        return to_json_list(np.column_stack([coordinates[1:], coordinates[parents[1:]], breaks]).ravel())
+
+    line = {"color": theme.EDGE, "width": width}
+    panel.add(x=lines_to_parents(xs), y=lines_to_parents(levels), mode="lines", line=line)
+
+
+def draw_branches(
+    panel: Panel,
+    tree: ComputationTree,
+    xs: Array,
+    sizes: Array,
+    colours: list[str],
+    min_size_with_name: float = 0,
+) -> int:
+    """Draw each branch as a circle with its name, and return the trace's number. The sizes are in pixels."""
+    _nodes, levels, _parents = np.array(tree.branches).T
     names = tree.names
-    colours = np.where(nodes >= 0, theme.NODE, _OMITTED_COLOUR).tolist()
-    leaf_size = min(_NODE_SIZE, 0.95 * panel.width / (n_leaves + 0.4))
-    inner_size = _NODE_SIZE if n_leaves < 16 else _CROWDED_NODE_SIZE
-    sizes = np.where(levels == tree.depth, leaf_size, inner_size)
 
     def label(name: str, size: float) -> str:
-        if len(name) > 2 and size <= _MAX_SIZE_WITHOUT_NAME:
+        if size < min_size_with_name or (len(name) > 2 and size <= _MAX_SIZE_WITHOUT_NAME):
             return ""
         max_length = 4 if name.isascii() else 6
         return escape_label(shorten(name, max_length, among=names))
@@ -154,7 +169,7 @@ def _draw_branches(panel: Panel, tree: ComputationTree, xs: Array, n_leaves: int
     are_names_narrow = max(map(width_in_ems, names)) < 1.8
     font_sizes = np.clip(sizes * (0.5 if are_names_narrow else 0.36), 9, 17)
     outline = {"color": theme.INK, "width": 0.8}
-    panel.add(
+    return panel.add(
         name="tree",
         x=to_json_list(xs),
         y=levels.tolist(),

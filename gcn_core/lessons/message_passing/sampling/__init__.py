@@ -1,0 +1,1 @@
+"""Neighbour sampling in the view of the receptive field: how fast neighbourhoods grow, and one sample."""
