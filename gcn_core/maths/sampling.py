@@ -8,7 +8,7 @@ Each neighbour is drawn with the probability min(f, d) / d, so the mean of aᵢ 
 graph's aggregate, whatever the normalisation. A self-loop is always kept, and does not count as a neighbour.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from operator import mul
@@ -126,6 +126,17 @@ class NeighbourSampler:
         columns = order[np.searchsorted(nodes[order], senders)]
         matrix = sp.csr_array((weights, (rows, columns)), shape=(n_drawn, len(nodes)))
         return Sample(nodes, sizes, matrix)
+
+    def epochs(self, nodes: Array, batch_size: int, fan_outs: Sequence[int], seed: int) -> Iterator[Sample]:
+        """Yield the samples of mini-batches without end. Each epoch shuffles the nodes, and uses each once.
+
+        The last batch of an epoch is smaller if the batch size does not divide the number of nodes.
+        """
+        random = np.random.default_rng(seed % 2**64)  # torch takes negative seeds, and NumPy does not.
+        while len(nodes):
+            shuffled = random.permutation(nodes)
+            for start in range(0, len(nodes), batch_size):
+                yield self.sample(shuffled[start : start + batch_size], fan_outs, random)
 
 
 def _choose_subsets(sizes: Array, count: int, random: np.random.Generator) -> Array:

@@ -64,6 +64,9 @@ def test_a_nodes_senders_and_the_nodes_that_it_depends_on(graph, choice):
 
     answer = sentences.describe_receptive_field(Reach.by_layer(operator, 0, 4, shown), "a", graph.n_nodes)
     sizes = [reached(a_hat(graph, norm, loops), k)[0].sum() for k in range(1, 5)]
+    assert ("no node's features reach" in answer) == (sizes[-1] == 0)
+    if not sizes[-1]:
+        return
     n_listed = sizes.index(graph.n_nodes) + 1 if graph.n_nodes in sizes else 4
     if n_listed > 1:
         *first, last = map(str, sizes[:n_listed])
