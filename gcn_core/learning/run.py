@@ -1,18 +1,22 @@
 """The record of one training run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from gcn_core.graphs.graph import Array, Role
 from gcn_core.learning.gpu_problems import GpuProblem
+from gcn_core.learning.inputs import Inputs
 from gcn_core.learning.setup import Setup
 from gcn_core.runtime.display import Displayable
 from gcn_core.text.translation import _, join_sentences
 
 #: The curves of a run. For links, the two accuracies are AUCs.
 HISTORY_KEYS = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
+#: What the methods of a `Run` do that need the layers above this one. ``api/predicting.py`` fills it in.
+RUN_METHODS: dict[str, Callable[..., Any]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,15 +32,16 @@ class Snapshot:
     points
         Their coordinates, of shape (nodes, 2).
     gradients
-        The norm of the gradient of each graph layer's weights.
+        The norm of the gradient of each graph layer's weights. It is empty for a model without a network.
     predicted
-        Every item's class, as `Task.predict` gives it.
+        Every item's class, as `Task.predict` gives it. In label propagation, a node that no label has
+        reached has `NO_LABEL`.
     confidence
         The probability of that class, or a pair's score.
     space
         What the points are. ``last`` is the last layer, projected if it is wider than two. ``hidden`` is the
         layer before it, and ``gathered`` is Â times that layer. ``pooled`` has one point for each molecule.
-        ``scores`` is the output of a user's module.
+        ``scores`` is the output of a user's module, or of label propagation.
     plane
         The matrix that takes [x, y, 1] to a point's class scores, if there is such a matrix.
     """
@@ -71,7 +76,8 @@ class Run(Displayable):
     probabilities
         An array of shape (nodes, classes), or None if the run is not over.
     weights
-        The parameters that were tested, by name.
+        The parameters that were tested, by name. Label propagation has none. Node2Vec has ``embedding``, with
+        a row of length 1 for each node, ``classifier.weight`` and ``classifier.bias``.
     kept_step
         The step that those parameters are from.
     diverged
@@ -91,6 +97,8 @@ class Run(Displayable):
         testing. `train_mask`, `val_mask` and `test_mask` give the same as PyG's masks.
     largest_class_accuracy
         What always answering the largest class would score on the test nodes, if there are any.
+    inputs
+        The features that it was trained on, against which `predict` holds those of another graph.
 
     Examples
     --------
@@ -118,6 +126,7 @@ class Run(Displayable):
     gpu_problem: GpuProblem | None = None
     split: Array | None = None
     largest_class_accuracy: float | None = None
+    inputs: Inputs | None = None
 
     @property
     def train_mask(self) -> Array:
@@ -161,6 +170,36 @@ class Run(Displayable):
         elif self.test_accuracy is not None:
             parts.append(f"test_accuracy={self.test_accuracy:.3f}")
         return f"Run({', '.join(parts)})"
+
+    def predict(self, graph: Any) -> Array:
+        """Classify the nodes of another graph with the same features, with no retraining.
+
+        Parameters
+        ----------
+        graph : Graph, torch_geometric.data.Data or networkx.Graph
+            It needs no labels. Features are matched by name if both graphs name them, and otherwise by
+            position.
+
+        Returns
+        -------
+        ndarray, shape (nodes, classes)
+            The probabilities, with the classes of the graph that was trained on.
+
+        Raises
+        ------
+        ExplorerError
+            If the graph has other features, which it names. Also for label propagation and Node2Vec, and for
+            new nodes under one-hot features, since those models have nothing for a new node.
+
+        Examples
+        --------
+        >>> import gcn_core as gcn
+        >>> cora = gcn.load_graph("cora")
+        >>> [run] = gcn.train(cora, steps=3, device="cpu")
+        >>> run.predict(cora.subgraph(range(100))).shape
+        (100, 7)
+        """
+        return RUN_METHODS["predict"](self, graph)
 
     def up_to(self, step: int) -> "Run":
         """Return this unfinished run as it stood after some of its steps.

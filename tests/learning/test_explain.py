@@ -76,7 +76,7 @@ def run_on_whole_graph(run, graph):
 
 def assert_run_is_explained_exactly(graph, **settings):
     """An edge that the explanation leaves out must have no effect."""
-    [run] = gcn.train(graph, steps=5, hidden=8, seeds=[1], device="cpu", **settings)
+    [run] = gcn.train(graph, steps=5, seeds=[1], device="cpu", **settings)
     node = busiest_node(graph)
     explanation = gcn.explain(run, graph, graph.ids[node])
     assert_allclose(explanation.probabilities, run.probabilities[node], atol=1e-5)
@@ -88,10 +88,7 @@ def assert_run_is_explained_exactly(graph, **settings):
     return explanation
 
 
-_WITH_NETWORK = [name for name in MODELS if name not in ("label-propagation", "node2vec")]
-
-
-@pytest.mark.parametrize("model", slow_except(_WITH_NETWORK, ["mlp", "gat", "gin", "chebyshev2"]))
+@pytest.mark.parametrize("model", slow_except(MODELS, ["mlp", "sgc", "gat", "gin", "chebyshev2"]))
 @pytest.mark.parametrize("awkward", [False, True])
 def test_every_model_is_explained_exactly(model, awkward):
     explanation = assert_run_is_explained_exactly(random_graph(awkward, awkward), model=model)
@@ -346,7 +343,7 @@ def test_a_hub_has_its_own_edges_tried_first_and_says_how_many():
         ({"without_edges": [("n0", "n0")]}, "No edge leads"),
         ({"without_edges": ("n0", "n1")}, "list of pairs"),
         ({"without_features": [N_FEATURES]}, "index from 0 to 4"),
-        ({"data": "karate", "node": "0"}, "trained on 5 features, but this graph has 34"),
+        ({"data": "karate", "node": "0"}, "trained on 5 features, but this graph has none"),
         ({"model": "list"}, r"runs\[0\]"),
         ({"model": "class"}, "has been built"),
         ({"max_edges": 0}, "at least 1"),

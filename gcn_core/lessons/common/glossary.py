@@ -248,6 +248,13 @@ GLOSSARY = {
             "only a few nodes have labels."
         ),
     ),
+    "inductive": Term(
+        N_("inductive learning"),
+        N_(
+            "Learning a model that also works on nodes and graphs that it never saw. A model that can only "
+            "predict for the nodes it was trained with is called transductive."
+        ),
+    ),
     "link-prediction": Term(
         N_("link prediction"),
         N_("Predicting which pairs of nodes are joined by an edge that the model was not shown."),
@@ -289,6 +296,27 @@ GLOSSARY = {
         N_(
             "A multi-layer perceptron: an ordinary neural network, which sees each node's features and "
             "ignores the edges."
+        ),
+    ),
+    "label-propagation": Term(
+        N_("label propagation"),
+        N_(
+            "A baseline that spreads the known labels along the edges, and gives each node the class of "
+            "which most has arrived. It uses no features."
+        ),
+    ),
+    "node2vec": Term(
+        N_("Node2Vec"),
+        N_(
+            "A baseline that learns each node's embedding from random walks on the graph, as word2vec does "
+            "from sentences. It uses no features."
+        ),
+    ),
+    "sgc": Term(
+        N_("SGC"),
+        N_(
+            "Simplified graph convolution: a GCN without activations. It multiplies the features by Â a few "
+            "times, and trains a linear classifier on the result."
         ),
     ),
     "split": Term(

@@ -6,10 +6,14 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
-from gcn_core.learning.models import MODELS
+from gcn_core.learning.models import ALL_MODELS, MODELS
 from gcn_core.learning.pyg_equivalents import GAT_HEADS
 from gcn_core.learning.setup import (
+    BASELINE_RECIPES,
+    DEFAULT_RECIPE,
     MAX_LAYERS,
+    MAX_WALK_BIAS,
+    MIN_WALK_BIAS,
     POOLINGS,
     RECIPES,
     TASK_RECIPES,
@@ -30,15 +34,16 @@ from gcn_core.text.translation import _
 _RESET_BY_RECIPE = ResetBy("recipe")
 #: The models that are offered for links and molecules, with those of the tasks' own recipes first.
 TASK_MODELS = tuple(dict.fromkeys(["gcn", "gin", *(name for name in MODELS if not MODELS[name].nodes_only)]))
-#: At most this many edges, and as many features, are taken away at once.
+#: At most this many edges, and as many features, are taken away at once. A new node has as many edges.
 MAX_TAKEN_AWAY = 50
+MAX_TYPED_LENGTH = 2000
 _Positions = Annotated[tuple[Annotated[int, Field(ge=0, le=10**9)], ...], Field(max_length=MAX_TAKEN_AWAY)]
 
 
 def _check_model(model: str | None) -> str | None:
     """Accept a user's model even if this server lacks it, so that a link or a deck with it stays whole."""
     if not is_user_model(model):
-        check_choice(model, MODELS)
+        check_choice(model, ALL_MODELS)
     return model
 
 
@@ -54,20 +59,29 @@ class TrainSettings(CommonSettings):
     dropout: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, ge=0, le=0.95)
     steps: Annotated[int | None, _RESET_BY_RECIPE] = Field(None, ge=1, le=5000)
     normalise_features: Annotated[bool | None, _RESET_BY_RECIPE] = None
+    alpha: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, gt=0, lt=1)
+    p: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, ge=MIN_WALK_BIAS, le=MAX_WALK_BIAS)
+    q: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, ge=MIN_WALK_BIAS, le=MAX_WALK_BIAS)
     train_remedy: Annotated[str, one_of(REMEDIES)] = "none"
     baselines: bool = False
     device: Literal["auto", "cpu", "cuda"] = "auto"
     pace: Literal["slow", "steady", "full"] = "steady"
     epoch: Annotated[int | None, FRAME] = Field(None, ge=0)
 
-    # Explaining a prediction
-    explained_by: Literal["effects", "attention"] = "effects"
+    # One node's prediction
+    node_lens: Literal["effects", "attention", "new"] = "effects"
     #: What is taken away for "what if": positions in the graph's edge list, and columns of its features.
     without_edges: Annotated[_Positions, ResetBy("graph"), ResetBy("node")] = ()
     without_features: Annotated[_Positions, ResetBy("graph"), ResetBy("node"), ResetBy("features")] = ()
     attention_layer: int = Field(1, ge=1, le=MAX_LAYERS)
     #: The head that is shown, counted from 1. With 0, the mean of all is.
     attention_head: int = Field(0, ge=0, le=GAT_HEADS)
+    #: The indices of the nodes that a new node is joined to. None stands for an example.
+    new_edges: Annotated[_Positions | None, ResetBy("graph")] = None
+    #: A new node's features as they were typed. Without any, it has those of ``node``.
+    new_features: Annotated[str, ResetBy("graph"), ResetBy("features")] = Field(
+        "", max_length=MAX_TYPED_LENGTH
+    )
 
     # Links
     hidden_edges: float = Field(DEFAULT_HIDDEN_SHARE, ge=0.05, le=0.5)
@@ -143,7 +157,8 @@ class TrainSettings(CommonSettings):
         setups = []
         for model in models:
             remedy = "none" if remedy_problem(model, self.train_remedy) else self.train_remedy
-            setup = make_setup(self.recipe, **changes | {"model": model, "remedy": remedy})
+            recipe_name = DEFAULT_RECIPE if model in BASELINE_RECIPES else self.recipe
+            setup = make_setup(recipe_name, **changes | {"model": model, "remedy": remedy})
             setups.append(setup.resolved())
         # The chosen model may itself be one of the baselines.
         return tuple(dict.fromkeys(setups))
