@@ -9,6 +9,7 @@ from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.datasets.downloads import SOURCES
 from gcn_core.learning.experiments.catalogue import EXPERIMENTS
 from gcn_core.learning.models import ALL_MODELS
+from gcn_core.learning.sampling_rules import DEFAULT_BATCH_SIZE
 from gcn_core.learning.setup import RECIPES
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES
@@ -129,6 +130,18 @@ def _add_model_options(parser: Parser) -> None:
         parser.add_argument(
             f"--{setting}", type=_integer_between(1, 100_000), metavar="N", help="default: the recipe's"
         )
+    parser.add_argument(
+        "--fan-out",
+        metavar="F1,F2",
+        help="train on mini-batches, and sample so many neighbours for each layer; the first number is for "
+        "the hop next to the batch",
+    )
+    parser.add_argument(
+        "--batch-size",
+        type=_integer_between(1, 1_000_000),
+        metavar="N",
+        help=f"the training nodes in each step, with --fan-out; default: {DEFAULT_BATCH_SIZE}",
+    )
     parser.add_argument("--alpha", type=float, help="label propagation's share of the neighbours' labels")
     parser.add_argument("--p", type=float, help="node2vec's return parameter; low values send walks back")
     parser.add_argument("--q", type=float, help="node2vec's in-out parameter; low values send walks away")

@@ -19,6 +19,7 @@ from gcn_core.files.atomic import write_atomically
 from gcn_core.graphs.datasets import DATASETS, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.models import ALL_MODELS
+from gcn_core.learning.sampling_rules import SAMPLING_SETTINGS
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.learning.tasks.task import as_task, requested_rule
 from gcn_core.learning.user_setup import UserSetup, make_user_setup
@@ -38,7 +39,18 @@ _FEATURE_ADVICE = {
 
 
 #: These flags replace the recipe's settings of the same name.
-_SETUP_FLAGS = ("norm", "self_loops", "remedy", "layers", "hidden", "steps", "alpha", "p", "q")
+_SETUP_FLAGS = (
+    "norm",
+    "self_loops",
+    "remedy",
+    "layers",
+    "hidden",
+    "steps",
+    "alpha",
+    "p",
+    "q",
+    *SAMPLING_SETTINGS,
+)
 #: `step` prints these matrices, in this order.
 _PRINTED_MATRICES = ("w0", "z0", "h", "w1", "z1", "p", "dz1", "dw1", "dh", "dw0")
 
@@ -103,6 +115,7 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.lessons.train.diagnosis_sentences import describe_diagnosis, describe_run_recall
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.run_log import predictions_table, run_name
+    from gcn_core.lessons.train.sampling.sentences import describe_sampling
 
     setup = chosen_setup(arguments)
     graph = open_graph(arguments).graph
@@ -139,6 +152,7 @@ def train(arguments: Namespace) -> Output:
     with redirect_stdout(sys.stderr):
         diagnosis = diagnose_run(task, first)
     for paragraph in [
+        describe_sampling(task, first),
         *describe_diagnosis(diagnosis, first),
         describe_unreached(task, first),
         describe_run_recall(task, first),

@@ -24,8 +24,12 @@ from gcn_core.learning.setup import Setup
 from gcn_core.lessons.common.formulas import operator_product
 from gcn_core.maths.operators import NORMALISATIONS, build_operator
 from gcn_core.maths.remedies import DROPPED_SHARE, INITIAL_SHARE
-from gcn_core.text.translation import _
+from gcn_core.text.translation import N_, _
 
+NO_SAMPLED_SCRIPT = N_(
+    "Scripts and notebooks are not offered for a sampled run, because PyG's NeighborLoader needs a compiled "
+    "extra package. Switch sampling off to get those of the full graph."
+)
 #: Edge weights between this and its inverse can be normalised in single precision.
 _LIGHTEST_IN_FLOAT32 = 1e-15
 #: F.normalize divides a row that sums to less than this by this number, unless it is told otherwise.
@@ -96,6 +100,8 @@ def _template_values(graph: Graph, setup: Setup, seed: int, steps: int | None) -
         raise ExplorerError(
             _("{model} has no equivalent in PyG, so there is no script.", model=_(setup.architecture.title))
         )
+    if setup.fan_out:
+        raise ExplorerError(_(NO_SAMPLED_SCRIPT))
     setup = setup.resolved()
     graph = with_split(graph)
     case = _pyg_case(graph, setup)

@@ -120,6 +120,8 @@ class DeviceChoice:
         """Return how many seeds to train side by side."""
         if isinstance(setup, UserSetup) or not setup.has_network:
             return 1  # These have no axis of seeds.
+        if setup.fan_out:
+            return 1  # Each seed samples a graph of its own.
         room = _CPU_BATCH_BYTES
         if self.on_gpu:
             cached = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()

@@ -71,14 +71,12 @@ def live_training(
         choice=choice,
     )
     recorder = _SnapshotRecorder()
-    snapshot_interval = math.ceil(setups[0].steps / (MAX_SNAPSHOTS - 2))
     last_reported_step = -1
     next_report_time = 0.0
 
     with supervisor:
         while supervisor.steps < last_step() and not supervisor.done:
-            if supervisor.steps % snapshot_interval == 0:
-                supervisor.call(recorder.take_snapshot)
+            supervisor.call(recorder.take_snapshot_if_due)
             if supervisor.steps < 2 or time.perf_counter() >= next_report_time:
                 yield tuple(supervisor.read_runs(recorder.progress))
                 last_reported_step = supervisor.steps
@@ -107,9 +105,10 @@ class _SnapshotRecorder:
     def __init__(self) -> None:
         self._snapshots: list[Snapshot] = []
 
-    def take_snapshot(self, trainers: Sequence[_AnyTrainer]) -> None:
+    def take_snapshot_if_due(self, trainers: Sequence[_AnyTrainer]) -> None:
         first = trainers[0]
-        if not first.done:
+        interval = math.ceil(first.setup.steps / (MAX_SNAPSHOTS - 2))
+        if not first.done and first.steps % interval == 0:
             self._snapshots.append(_build_snapshot(first, first.steps, self._snapshots))
 
     def progress(self, trainers: Sequence[_AnyTrainer]) -> list[Run]:

@@ -45,7 +45,8 @@ That is all it needs to train on nodes, links and molecules. It never reads the 
 ``norm``, and the app then says that the choice of normalisation plays no part.
 
 Everything else is opt-in, by an argument of the constructor, so that no subclass inherits it: the `Shortcuts`
-that make a model faster, its equivalent in PyG, and the claim that it propagates as a GCN does.
+that make a model faster, neighbour sampling, its equivalent in PyG, and the claim that it propagates as a
+GCN does.
 """
 
 import math
@@ -168,6 +169,9 @@ class Model:
         example. Without it, the model has no script and no notebook.
     unused_settings
         The fields of a `Setup` that have no effect on the model.
+    sampling_obstacle
+        Why the model cannot be trained on sampled neighbours, marked with ``N_``. It may be set to "" if the
+        layer prunes nodes, has a reach of 1, and reads the neighbours only through one product with Â.
     """
 
     title: str
@@ -187,6 +191,7 @@ class Model:
     propagates_like_gcn: bool = False
     pyg_equivalent: Callable[[PygCase], PygLayer] | None = None
     unused_settings: Collection[str] = BASELINE_SETTINGS
+    sampling_obstacle: str = N_("Its layer is not known to be a weighted sum that a sample could estimate.")
 
     #: Whether the layer contains a square dense layer, with the parameters ``inner.weight``, ``inner.bias``.
     has_inner_layer = False
@@ -374,6 +379,7 @@ _ALL_SHORTCUTS = Shortcuts(
 )
 _ALL_REMEDIES = tuple(REMEDIES)
 _NO_REMEDIES = ("none",)
+_HAS_NO_LAYERS = N_("It has no layers that aggregate the neighbours' features.")
 #: A model without hidden layers has no use for these settings, and one without a network for these.
 _HIDDEN_LAYER_SETTINGS = ("activation", "dropout", "inner_decay", "bottleneck")
 _NETWORK_SETTINGS = (
@@ -399,6 +405,7 @@ def _chebyshev_model(title: str, order: int) -> Model:
         shortcuts=_PRUNED_AND_SPARSE,
         reach=order,
         pyg_equivalent=partial(pyg_equivalents.chebyshev, order=order),
+        sampling_obstacle=N_("Each of its layers reaches several hops, and a fan-out covers only one."),
     )
 
 
@@ -414,6 +421,7 @@ MODELS: dict[str, Model] = {
         shortcuts=_PRUNED_AND_SPARSE,
         reach=0,
         pyg_equivalent=pyg_equivalents.mlp,
+        sampling_obstacle=N_("It ignores the edges, so it has no neighbours to sample."),
     ),
     "gnn": GCN(
         N_("Sum-GNN"),
@@ -426,6 +434,7 @@ MODELS: dict[str, Model] = {
         shortcuts=_ALL_SHORTCUTS,
         propagates_like_gcn=True,
         pyg_equivalent=pyg_equivalents.gcn,
+        sampling_obstacle="",
     ),
     "gcn": GCN(
         "GCN",
@@ -435,6 +444,7 @@ MODELS: dict[str, Model] = {
         shortcuts=_ALL_SHORTCUTS,
         propagates_like_gcn=True,
         pyg_equivalent=pyg_equivalents.gcn,
+        sampling_obstacle="",
     ),
     "gat": GAT(
         "GAT",
@@ -444,6 +454,10 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=3,
         shortcuts=_PRUNED_AND_SPARSE,
         pyg_equivalent=pyg_equivalents.gat,
+        sampling_obstacle=N_(
+            "Its attention is a softmax over all of a node's neighbours, which a sample cannot estimate "
+            "without bias."
+        ),
     ),
     "sage": FirstOrder(
         "GraphSAGE",
@@ -455,6 +469,7 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
         pyg_equivalent=pyg_equivalents.sage,
+        sampling_obstacle="",
     ),
     "gin": GIN(
         "GIN",
@@ -466,6 +481,7 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
         pyg_equivalent=pyg_equivalents.gin,
+        sampling_obstacle="",
     ),
     "gcnii": GCNII(
         "GCNII",
@@ -479,6 +495,7 @@ MODELS: dict[str, Model] = {
         shortcuts=_PRUNED_AND_SPARSE,
         propagates_like_gcn=True,
         pyg_equivalent=pyg_equivalents.gcnii,
+        sampling_obstacle="",
     ),
     # These are the other propagation rules of Kipf and Welling's Table 3, with S = D^-½ A D^-½.
     "chebyshev3": _chebyshev_model(N_("Chebyshev, K = 3"), order=3),
@@ -494,6 +511,7 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
         pyg_equivalent=pyg_equivalents.first_order,
+        sampling_obstacle="",
     ),
     "single": FirstOrder(
         N_("Single parameter"),
@@ -505,6 +523,7 @@ MODELS: dict[str, Model] = {
         vectors_per_edge=0,
         shortcuts=_PRUNED_AND_SPARSE,
         pyg_equivalent=pyg_equivalents.single_parameter,
+        sampling_obstacle="",
     ),
     "sgc": SGC(
         "SGC",
@@ -517,6 +536,9 @@ MODELS: dict[str, Model] = {
         propagates_like_gcn=True,
         pyg_equivalent=pyg_equivalents.sgc,
         unused_settings=(*_HIDDEN_LAYER_SETTINGS, "hidden", *BASELINE_SETTINGS),
+        sampling_obstacle=N_(
+            "It multiplies the features by Â before training, which makes sampling unnecessary."
+        ),
     ),
 }
 
@@ -528,6 +550,7 @@ GRAPH_ONLY_MODELS: dict[str, Model] = {
         remedies=_NO_REMEDIES,
         nodes_only=True,
         unused_settings=(*_NETWORK_SETTINGS, "hidden", "learning_rate", "p", "q"),
+        sampling_obstacle=_HAS_NO_LAYERS,
     ),
     "node2vec": GraphOnlyModel(
         "Node2Vec",
@@ -537,6 +560,7 @@ GRAPH_ONLY_MODELS: dict[str, Model] = {
         remedies=_NO_REMEDIES,
         nodes_only=True,
         unused_settings=(*_NETWORK_SETTINGS, "alpha"),
+        sampling_obstacle=_HAS_NO_LAYERS,
     ),
 }
 #: All that can be trained on nodes: the `MODELS`, and then the `GRAPH_ONLY_MODELS`.

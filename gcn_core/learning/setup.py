@@ -1,11 +1,23 @@
 """What to train and how, and the named recipes. This module does not import torch, so menus open quickly."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.learning.models import ALL_MODELS, Model
+from gcn_core.learning.sampling_rules import (
+    DEFAULT_BATCH_SIZE,
+    MAX_LENGTHENED_STEPS,
+    MIN_EPOCHS,
+    USER_MODEL_PROBLEM,
+    fan_out_problem,
+    format_fan_out,
+    is_count,
+    model_sampling_problem,
+    parse_fan_out,
+)
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.maths.remedies import REMEDIES, Remedy
 from gcn_core.text.translation import N_, _, join_with_commas, ngettext, unknown_choice_error
@@ -67,6 +79,13 @@ def remedy_problem(model: str, remedy: str) -> str:
     )
 
 
+def sampling_problem(model: str, remedy: str = "none") -> str:
+    """Return why this model cannot be trained on sampled neighbours, or an empty string if it can."""
+    if is_user_model(model):
+        return _(USER_MODEL_PROBLEM)
+    return model_sampling_problem(ALL_MODELS[model], REMEDIES[remedy])
+
+
 @dataclass(frozen=True)
 class Setup:
     """Everything that decides a run, apart from the graph and the seed. The defaults are the tutorial's."""
@@ -99,8 +118,16 @@ class Setup:
     #: Node2Vec's return parameter and in-out parameter.
     p: float = 1.0
     q: float = 1.0
+    #: The most neighbours that a node samples, for each layer. The first is for the hop next to the batch,
+    #: and so to the last layer. Without any, each step trains on the whole graph.
+    fan_out: tuple[int, ...] = ()
+    #: With a fan-out, the number of training nodes in each step.
+    batch_size: int = DEFAULT_BATCH_SIZE
+    #: With a fan-out, `lengthened` raises the steps to this many passes over the training nodes.
+    min_epochs: int = 0
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "fan_out", parse_fan_out(self.fan_out))  # JSON has only lists.
         choices_by_field: dict[str, Collection[str]] = {
             "model": self._valid_models(),
             "norm": NORMALISATIONS,
@@ -123,6 +150,7 @@ class Setup:
             f"{MIN_WALK_BIAS:g} ≤ p, q ≤ {MAX_WALK_BIAS:g}": all(
                 MIN_WALK_BIAS <= bias <= MAX_WALK_BIAS for bias in (self.p, self.q)
             ),
+            "batch_size ∈ {1, 2, 3, …}": is_count(self.batch_size),
         }
         for rule, holds in ranges.items():
             if not holds:
@@ -130,6 +158,8 @@ class Setup:
                     _("Cannot train with these settings. It must hold that {rule}.", rule=rule)
                 )
         problem = remedy_problem(self.model, self.remedy)
+        if self.fan_out and not problem:
+            problem = sampling_problem(self.model, self.remedy) or fan_out_problem(self.fan_out, self.layers)
         if problem:
             raise ExplorerError(problem)
 
@@ -163,6 +193,17 @@ class Setup:
             remedy=self.remedy if self.remedy in model.remedies else "none",
             **self._unused_defaults(),
         )
+
+    def steps_per_epoch(self, n_train: int) -> int:
+        """Return how many steps it takes to use each of so many training items once."""
+        return math.ceil(n_train / self.batch_size) if self.fan_out else 1
+
+    def lengthened(self, n_train: int) -> "Setup":
+        """Return a copy with the number of steps that it takes for so many training items. Runs hold that."""
+        if not self.min_epochs:
+            return self
+        needed = min(self.min_epochs * self.steps_per_epoch(n_train), MAX_LENGTHENED_STEPS)
+        return replace(self, steps=max(self.steps, needed), min_epochs=0)
 
     def _unused_defaults(self) -> dict[str, Any]:
         """Return the settings that have no effect on the model, with the values of its own recipe."""
@@ -260,6 +301,8 @@ class Setup:
             parts.append(_(self.effective_remedy.title))
         if self.pooling:
             parts.append(_(POOLINGS[self.pooling]))
+        if self.fan_out:
+            parts.append(_("fan-out {value}", value=format_fan_out(self.fan_out)))
         return join_with_commas(parts)
 
 
@@ -328,11 +371,18 @@ TASK_RECIPES = {
 def make_setup(recipe: str = DEFAULT_RECIPE, **changes: Any) -> Setup:
     """Return a recipe with some of its settings changed. A value of None leaves its setting as it is.
 
-    A baseline's own recipe takes the place of the default one, and it cannot be given another.
+    A baseline's own recipe takes the place of the default one, and it cannot be given another. With a
+    fan-out, the recipe's steps are only the least that are taken, unless the steps are given.
     """
     if recipe not in RECIPES:
         raise unknown_choice_error("recipe", recipe, RECIPES)
     given = {name: value for name, value in changes.items() if value is not None}
+    if parse_fan_out(given.get("fan_out", ())):
+        given.setdefault("min_epochs", 0 if "steps" in given else MIN_EPOCHS)
+    elif "batch_size" in given:
+        raise ExplorerError(
+            _("A batch size applies only to sampled neighbours. Give a fan-out too, such as 10,10.")
+        )
     own_recipe = BASELINE_RECIPES.get(given.get("model", ""))
     if own_recipe is None:
         return replace(RECIPES[recipe], **given)

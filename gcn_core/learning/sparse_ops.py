@@ -285,10 +285,14 @@ class _Transpose(NamedTuple):
 
 def _build_transpose(matrix: sp.csr_array, gradient_rows: Array, device: torch.device) -> _Transpose:
     """Transpose the rows that a gradient can come back through, and leave the others empty."""
-    entries = matrix.tocoo()
-    positions = np.flatnonzero(gradient_rows[entries.row])
-    coordinates = (entries.col[positions], entries.row[positions])
-    transposed = sp.csr_array((positions, coordinates), shape=matrix.shape[::-1])
+    if gradient_rows.all():  # This is several times faster, and a sampled graph needs it in every step.
+        numbered = sp.csr_array((np.arange(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
+        transposed = numbered.tocsc().T
+    else:
+        entries = matrix.tocoo()
+        positions = np.flatnonzero(gradient_rows[entries.row])
+        coordinates = (entries.col[positions], entries.row[positions])
+        transposed = sp.csr_array((positions, coordinates), shape=matrix.shape[::-1])
     source_entries = torch.tensor(transposed.data, dtype=torch.int32, device=device)
     return _Transpose(_CsrPattern(transposed, device), source_entries)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Graph
+from gcn_core.learning.sampling_rules import SAMPLING_SETTINGS, USER_MODEL_PROBLEM
 from gcn_core.learning.setup import MAX_LAYERS, USER_MODEL_PREFIX, Setup, is_user_model, make_setup
 from gcn_core.text.translation import _, join_with_commas
 
@@ -133,6 +134,8 @@ def setting_applies(setup: Setup, setting: str) -> bool:
     """Return whether a setup's value of this setting is true of its model."""
     if isinstance(setup, UserSetup):
         return setting in ("model", *TRAINING_SETTINGS, *setup.known)
+    if setting in SAMPLING_SETTINGS:
+        return bool(setup.fan_out)
     return setting not in setup.architecture.unused_settings
 
 
@@ -144,7 +147,9 @@ def _is_valid_value(setting: str, value: object) -> bool:
 
 
 def _inapplicable_setting_error(code: UserCode, setting: str) -> ExplorerError:
-    if setting in FACTORY_SETTINGS:
+    if setting in SAMPLING_SETTINGS:
+        message = _(USER_MODEL_PROBLEM)
+    elif setting in FACTORY_SETTINGS:
         message = _(
             "The setting “{setting}” cannot be applied, because {name} has no parameter of that name. Give "
             "it one, or leave the setting out.",

@@ -1,4 +1,4 @@
-"""The pictures of neighbour sampling, and the questions about it."""
+"""The pictures of neighbour sampling, the questions about it, and what a sampled run says."""
 
 from itertools import combinations
 
@@ -7,11 +7,17 @@ import pytest
 from pytest import approx
 
 from gcn_core import ExplorerError, Graph, load_graph
+from gcn_core.graphs.graph import Role
 from gcn_core.graphs.projection import printable_features
+from gcn_core.learning.fast.trainer import Trainer
+from gcn_core.learning.setup import Setup
 from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.message_passing.sampling.findings import N_DRAWS, Estimates, Growth, SampledTree
 from gcn_core.lessons.questions.marking import judge_reply
+from gcn_core.lessons.train.sampling.findings import StepSize
+from gcn_core.lessons.train.sampling.sentences import describe_sampling
 from gcn_core.maths.sampling import mean_neighbourhood_sizes
+from tests.learning.test_sampling import random_task
 from tests.lessons.test_every_view import OWN_GRAPHS, check_exports, check_view
 from tests.lessons.test_questions import ask
 from tests.support.dense import a_hat, checks, number, on_awkward_graphs, reached, subject_of
@@ -151,3 +157,17 @@ def test_the_factor_of_a_sampled_sum_is_asked_for():
     assert "more neighbours than it has" in judge_reply(covers_all, "16/20").feedback
     with pytest.raises(ExplorerError, match="at least two neighbours"):
         ask("sample-factor", karate, node="11")
+
+
+@checks(StepSize)
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_run_says_how_many_nodes_its_first_step_has_used(directed):
+    task = random_task(directed)
+    setup = Setup(fan_out=(2, 1), batch_size=5)
+    trainer = Trainer(task, setup, [4])
+    sentence = describe_sampling(task, trainer.progress()[0])
+    field = next(trainer._mini_batches).field
+    assert number(sentence, "batch of # uses") == len(field.items) == 5
+    assert number(sentence, "uses # of") == field.features.values.shape[1]
+    assert number(sentence, "the # nodes") == within(task.graph, 2)[task.items(Role.TRAIN)].any(axis=0).sum()
+    assert number(sentence, "epoch is #") == 5

@@ -121,7 +121,7 @@ class ReceptiveField:
 
         self.features: SparseMatrix | DenseMatrix
         features = problem.features[nodes]
-        if setup.architecture.shortcuts.sparse_features and _is_sparse(features):
+        if setup.architecture.shortcuts.sparse_features and is_sparse(features):
             self.features = self._to_device(features, gradient_rows=np.isfinite(self.hops_to_loss))
         else:
             values = features.astype(np.float32).toarray()
@@ -235,7 +235,8 @@ def _select_reaching_nodes(problem: Problem, targets: Array, loss_nodes: Array) 
     return _NodeSelection(nodes, sizes, hops_to_loss[nodes])
 
 
-def _is_sparse(features: sp.csr_array) -> bool:
+def is_sparse(features: sp.csr_array) -> bool:
+    """Return whether the features have so many zeros that they are best stored sparsely."""
     n_rows, n_columns = features.shape
     return features.nnz <= _MAX_SPARSE_DENSITY * n_rows * n_columns
 

@@ -1,4 +1,4 @@
-"""Full-batch training, one step at a time, of one seed or of many side by side.
+"""Training, one step at a time, of one seed or of many side by side.
 
 `Trainer` fills in the loop of ``loop.py``, which is that of ``reference.py``::
 
@@ -26,6 +26,9 @@ their losses gives each its own gradient. These are all that you need to know of
 ``manual_backward``
     Stands in for the network and autograd if the model is a plain GCN. It is faster, with the same results.
     SGC has a stand-in too, which computes Â^K X once.
+``mini_batches``
+    With a fan-out, it gives each step the field of a few training nodes and their sampled neighbours.
+    Evaluation still uses all neighbours.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -36,13 +39,14 @@ import torch
 from torch import Tensor
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import Array, Graph
+from gcn_core.graphs.graph import Array, Graph, Role
 from gcn_core.learning.fast.adam import Adam
 from gcn_core.learning.fast.graph_only.label_propagation import LabelPropagationTrainer
 from gcn_core.learning.fast.graph_only.node2vec import Node2VecTrainer
 from gcn_core.learning.fast.graph_only.trainer import GraphOnlyTrainer
 from gcn_core.learning.fast.loop import TrainingLoop
 from gcn_core.learning.fast.manual_backward import ManualBackward, supports_manual_backward
+from gcn_core.learning.fast.mini_batches import MiniBatches
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.precomputed import PrecomputedFeatures
 from gcn_core.learning.fast.randomness import Randomness
@@ -88,19 +92,23 @@ class Trainer(TrainingLoop):
         reinitialise: Callable[[Tensor], Tensor] | None = None,
     ) -> None:
         task = as_task(task)
-        setup = setup.resolved()
+        setup = setup.resolved().lengthened(len(task.items(Role.TRAIN)))
         super().__init__(task, setup, seeds, device, curves)
         self.problem = Problem.from_task(task, setup)
 
         # Put the graph on the device. Without noise, training and evaluation make the same forward pass,
         # so the pass that evaluates one step can also serve as the forward pass of the next.
         is_noisy = bool(setup.dropout) or setup.effective_remedy.drops_edges or task.resamples_items
-        self._reuses_forward_pass = self._evaluates_every_step and not is_noisy
+        self._reuses_forward_pass = self._evaluates_every_step and not (is_noisy or setup.fan_out)
         precomputes = precomputes_features(task, setup)
         if not precomputes:
             self._evaluation_field = self._build_field(self._evaluated_items, loss_items=self._train_items)
             self._training_field = self._evaluation_field
-        if is_noisy:
+        self._mini_batches: MiniBatches | None = None
+        if setup.fan_out:
+            [seed] = self.seeds  # Each seed samples a graph of its own, so they cannot train side by side.
+            self._mini_batches = MiniBatches(self.problem, seed, self.device)
+        elif is_noisy:
             self._training_field = self._build_field(self._train_items, loss_items=self._train_items)
 
         self.network = _build_network(task, setup, self.seeds, self.device)
@@ -135,6 +143,10 @@ class Trainer(TrainingLoop):
 
     def _compute_gradients(self) -> dict[Tensor, Tensor]:
         """Return each parameter's gradient of the training loss."""
+        if self._mini_batches is not None:
+            field, labels = next(self._mini_batches)
+            scores = self.network(field, training=True)
+            return self._gradients_of(self.task.losses(scores.transpose(1, 2), labels).mean())
         if self._manual_backward is not None:
             if not self._reuses_forward_pass:
                 self._manual_backward.forward()
@@ -145,6 +157,9 @@ class Trainer(TrainingLoop):
             outputs = self.network(self._training_field, training=True)
             scores = self.task.scores(outputs, self._training_field.items, step=self.steps)
             loss = self._training_loss(scores)
+        return self._gradients_of(loss)
+
+    def _gradients_of(self, loss: Tensor) -> dict[Tensor, Tensor]:
         parameters = list(self.network.parameters.values())
         # A parameter that the layer does not use gets a gradient of 0.
         gradients = torch.autograd.grad(loss, parameters, materialize_grads=True)

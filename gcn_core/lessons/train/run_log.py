@@ -33,7 +33,8 @@ HYPERPARAMETERS = {
 }
 #: The same for the fields that only a baseline has.
 BASELINE_HYPERPARAMETERS = {"alpha": N_("α = {value:g}"), "p": N_("p = {value:g}"), "q": N_("q = {value:g}")}
-_ALL_HYPERPARAMETERS = HYPERPARAMETERS | BASELINE_HYPERPARAMETERS
+#: The fan-out of a sampled run is in its setup's title.
+_ALL_HYPERPARAMETERS = HYPERPARAMETERS | BASELINE_HYPERPARAMETERS | {"batch_size": N_("batch size {value}")}
 _STATE_TEXTS = {
     "diverged": N_("diverged at step {step}"),
     "unfinished": N_("at step {step} of {steps}"),

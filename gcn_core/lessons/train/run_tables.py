@@ -10,6 +10,7 @@ from gcn_core.graphs.graph import Graph, Role
 from gcn_core.graphs.node_data import with_split
 from gcn_core.graphs.splits import ROLES
 from gcn_core.learning.run import HISTORY_KEYS, Run
+from gcn_core.learning.sampling_rules import SAMPLING_SETTINGS, format_fan_out
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.learning.tasks.links import count_validation_edges
@@ -29,7 +30,7 @@ from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_with_commas, ngettext
 
-#: The fields of a run's setup that always get a column. Those of a baseline get one if a run uses them.
+#: The fields of a run's setup that always get a column. The others get one if a run uses them.
 _SETUP_COLUMNS = ("model", "norm", "self_loops", "remedy", "layers", *HYPERPARAMETERS)
 
 
@@ -61,7 +62,8 @@ def row_result(run: Run) -> str:
 def runs_table(entries: Sequence[RunEntry], context: ViewContext[TrainSettings]) -> Table:
     """Return a row for each run of one table. The context has the task on view."""
     setups = [entry.run.setup for entry in entries]
-    in_use = [key for key in BASELINE_HYPERPARAMETERS if any(setting_applies(setup, key) for setup in setups)]
+    optional = [*BASELINE_HYPERPARAMETERS, *SAMPLING_SETTINGS]
+    in_use = [key for key in optional if any(setting_applies(setup, key) for setup in setups)]
     records = [_csv_row(entry, context, [*_SETUP_COLUMNS, *in_use]) for entry in entries]
     return Table(list(records[0]), [list(record.values()) for record in records])
 
@@ -135,6 +137,8 @@ def _metric(run: Run) -> str:
 
 def _chosen_value(setup: Setup, key: str) -> object:
     """Return a field of the setup, or an empty cell where the model leaves the user no choice."""
+    if key == "fan_out":
+        return format_fan_out(setup.fan_out)
     is_fixed = key in ("norm", "self_loops") and getattr(setup.architecture, key) is not None
     return "" if is_fixed or not setting_applies(setup, key) else getattr(setup, key)
 

@@ -57,6 +57,7 @@ from gcn_core.lessons.train.live_figure import (
 )
 from gcn_core.lessons.train.node_figures import add_node_panels
 from gcn_core.lessons.train.run_log import counts_rounds, is_over, run_identity, run_name
+from gcn_core.lessons.train.sampling.sentences import describe_sampling
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
 from gcn_core.runtime.cache import cached
@@ -116,10 +117,11 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
     picture = _picture(context, run, split)
     diagnosis, failure = _diagnose(context, run)
     evidence = describe_evidence(diagnosis, run)
+    sampling = describe_sampling(task, run)
     plotted_nodes = (
         split.nodes[Role.VALIDATION] if len(split.nodes[Role.VALIDATION]) else split.nodes[Role.TRAIN]
     )
-    height = HEIGHT_ABOVE_HINT if run.setup.model in BASELINE_RECIPES else FULL_HEIGHT
+    height = HEIGHT_ABOVE_HINT if sampling or run.setup.model in BASELINE_RECIPES else FULL_HEIGHT
     chart = live_chart(
         context,
         task,
@@ -137,7 +139,7 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
         sentences.describe_inputs(context.graph, context.base) if reads_own_features else "",
         sentences.describe_split(split, context.graph),
     )
-    notes = [*evidence, picture.note, failure, *run.setup.notices, run.fallback]
+    notes = [*evidence, picture.note, sampling, failure, *run.setup.notices, run.fallback]
     footnotes = [describe_run_recall(task, run, only_if_below=_POOR_RECALL), footnote]
     answer = _live_answer(run, split, diagnosis)
     return View([[chart]], _layer_formula(run.setup), notes, footnotes=footnotes, answer=answer)

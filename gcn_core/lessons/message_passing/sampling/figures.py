@@ -43,8 +43,8 @@ def growth_figure(growth: Growth, bounds: Sequence[int]) -> PlotlyDict:
     hops = [str(hop) for hop in range(1, len(bounds) + 1)]
     means = [format_mean(mean, growth.is_exact) for mean in growth.means]
     series = [
-        (_("All neighbours: the mean"), growth.means, theme.ACCENT, means),
-        (_("Sampled: the most"), bounds, _ESTIMATE_COLOUR, [f"{bound:,}" for bound in bounds]),
+        (_("With all neighbours (mean)"), growth.means, theme.ACCENT, means),
+        (_("With sampling (at most)"), bounds, _ESTIMATE_COLOUR, [f"{bound:,}" for bound in bounds]),
     ]
     for name, values, colour, texts in series:
         number = add_bars(panel, name, hops, values, colour, texts, showlegend=True)

@@ -1,0 +1,1 @@
+"""What the Train page says about a run on sampled mini-batches."""
