@@ -19,8 +19,6 @@ _ALLOCATOR_SLACK = 1.3
 _STORED_FEATURE_COPIES = 3
 #: A seed's own dense features, their dropout, and a few results of that size in the first layer.
 _DENSE_INPUT_COPIES = 6
-#: For each stored feature, sampling keeps a copy, and a step has its rows, their dropout and their transpose.
-_SAMPLED_BYTES_PER_FEATURE = 40
 #: Layers share their blocks of Â, so even a deep model has about this many at most.
 _MAX_DISTINCT_BLOCKS = 16
 #: A user's module has dense features. Dropout on them, which evaluation does not show, takes two copies more.
@@ -196,9 +194,6 @@ def _graph_bytes(graph: Graph, setup: Setup, seeds: int) -> int:
     feature_bytes = (80 + 16 * seeds) * graph.inputs.nnz
     if not setup.architecture.shortcuts.sparse_features:
         feature_bytes += _FLOAT_BYTES * _STORED_FEATURE_COPIES * graph.n_nodes * graph.inputs.shape[1]
-    if setup.fan_out:
-        # The batches are cut from a copy of the features. A sample can be as large as the whole graph.
-        feature_bytes += _SAMPLED_BYTES_PER_FEATURE * graph.inputs.nnz
     n_blocks = min(setup.layers, _MAX_DISTINCT_BLOCKS)
     bytes_per_entry = 100 + (60 + 8 * seeds) * n_blocks
     return feature_bytes + bytes_per_entry * (graph.adjacency.nnz + graph.n_nodes)

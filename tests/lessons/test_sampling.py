@@ -45,8 +45,19 @@ def test_the_growth_is_that_of_the_powers_of_a(graph, choice):
         return
     assert number(built.answer, "depend on # nodes") == approx(means[2], rel=0.05)
     assert number(built.answer, "which is #") == approx(means[2] / graph.n_nodes, abs=0.0051)
-    assert "Sampling 5, 2 and 2 neighbours" in built.answer
-    assert number(built.answer, "limits that to #") == 36
+    assert number(built.answer, "up to # nodes, which is no limit") == 36 >= graph.n_nodes
+
+
+@pytest.mark.parametrize(
+    ("hops", "bound"),
+    [
+        (1, "a fan-out of 5 limits that to 6 nodes"),
+        (2, "5 and 2 neighbours per node at successive hops limits that to 16"),
+    ],
+)
+def test_the_bound_is_given_for_the_chosen_layers(hops, bound):
+    settings = {"hops": hops, "first_fan_out": 5, "later_fan_out": 2}
+    assert bound in view("message-passing", view="reach", reach_mode="growth", **settings).answer
 
 
 @pytest.mark.slow

@@ -19,7 +19,7 @@ from gcn_core.text.translation import _
 _CHILD_LIMITS = (12, 8, 6, 5, 4, 3, 2)
 MAX_LEAVES = 32
 NO_PARENT = -1
-OMITTED_COLOUR = "#e6e6e6"
+_OMITTED_COLOUR = "#e6e6e6"
 #: These are diameters in pixels. A node no larger than the last shows only a name of up to two characters.
 NODE_SIZE = 34
 _CROWDED_NODE_SIZE = 26
@@ -110,7 +110,7 @@ def tree_figure(tree: ComputationTree) -> PlotlyDict:
     leaf_size = min(NODE_SIZE, 0.95 * panel.width / (n_leaves + 0.4))
     inner_size = NODE_SIZE if n_leaves < 16 else _CROWDED_NODE_SIZE
     sizes = np.where(levels == tree.depth, leaf_size, inner_size)
-    draw_branches(panel, tree, xs, sizes, np.where(nodes >= 0, theme.NODE, OMITTED_COLOUR).tolist())
+    draw_branches(panel, tree, xs, sizes, np.where(nodes >= 0, theme.NODE, _OMITTED_COLOUR).tolist())
     return builder.figure()
 
 

@@ -139,9 +139,16 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
         sentences.describe_inputs(context.graph, context.base) if reads_own_features else "",
         sentences.describe_split(split, context.graph),
     )
-    notes = [*evidence, picture.note, sampling, failure, *run.setup.notices, run.fallback]
+    notes = [
+        *evidence,
+        picture.note,
+        sampling if is_over(run) else "",
+        failure,
+        *run.setup.notices,
+        run.fallback,
+    ]
     footnotes = [describe_run_recall(task, run, only_if_below=_POOR_RECALL), footnote]
-    answer = _live_answer(run, split, diagnosis)
+    answer = sampling if sampling and not is_over(run) else _live_answer(run, split, diagnosis)
     return View([[chart]], _layer_formula(run.setup), notes, footnotes=footnotes, answer=answer)
 
 

@@ -14,7 +14,6 @@ from gcn_core.lessons.message_passing.sampling.sentences import format_mean
 from gcn_core.lessons.message_passing.tree import (
     MAX_LEAVES,
     NODE_SIZE,
-    OMITTED_COLOUR,
     Branch,
     ComputationTree,
     draw_branches,
@@ -27,7 +26,8 @@ from gcn_core.text.translation import _, pgettext
 _TREE_SHARE = 0.6
 #: The legend stands below the axis's title.
 _MARGIN_WITH_LEGEND = (62, 14, 30, 76)
-_REPEAT_COLOUR = "#f7e3b0"
+_REPEAT_COLOUR = "#f5d27a"
+_LEFT_OUT_COLOUR = "#b5b5b5"
 #: However crowded a level of the tree is, its nodes have this diameter in pixels.
 _MIN_NODE_SIZE = 4
 _MIN_SIZE_WITH_NAME = 13
@@ -88,7 +88,7 @@ def sampled_tree_figure(tree: ComputationTree, repeats: frozenset[int]) -> Plotl
     panel.set_ranges((1 - padding, n_leaves + padding), (tree.depth + 0.25, -0.25))
     draw_connections(panel, tree, xs, width=1.3 if n_leaves <= MAX_LEAVES else 0.6)
 
-    colours = np.where(nodes >= 0, theme.NODE, OMITTED_COLOUR)
+    colours = np.where(nodes >= 0, theme.NODE, _LEFT_OUT_COLOUR)
     colours[list(repeats)] = _REPEAT_COLOUR
     pixels = xs * panel.width / (n_leaves - 1 + 2 * padding)
     sizes = _node_sizes(pixels, levels)
@@ -99,7 +99,7 @@ def sampled_tree_figure(tree: ComputationTree, repeats: frozenset[int]) -> Plotl
     meanings = {
         theme.NODE: _("Sampled"),
         _REPEAT_COLOUR: _("Already in the sample"),
-        OMITTED_COLOUR: _("+k: not sampled"),
+        _LEFT_OUT_COLOUR: _("+k: not sampled"),
     }
     for colour, meaning in meanings.items():
         if colour in colours:

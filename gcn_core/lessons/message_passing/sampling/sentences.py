@@ -45,11 +45,17 @@ def describe_growth(growth: Growth, fan_outs: Sequence[int]) -> str:
             hops,
             **holes,
         )
-    return join_sentences(problem, _describe_bound(fan_outs))
+    return join_sentences(problem, _describe_bound(fan_outs, growth.n_nodes))
 
 
-def _describe_bound(fan_outs: Sequence[int]) -> str:
+def _describe_bound(fan_outs: Sequence[int], n_nodes: int) -> str:
     bound = sum(tree_level_sizes(fan_outs))
+    if bound >= n_nodes:
+        return _(
+            "Sampling with these fan-outs allows up to {bound:,} nodes, which is no limit on a graph this "
+            "small.",
+            bound=bound,
+        )
     if len(fan_outs) == 1:
         return _(
             "Sampling with a fan-out of {fan_out} limits that to {bound} nodes, on any graph.",
