@@ -29,7 +29,7 @@ def growth_view(context: ViewContext[PassingSettings]) -> View:
         "growth",
         figures.growth_figure(growth, bounds),
         sentences.describe_counting(growth, graph.directed),
-        tables=(Table(["hops", "mean nodes", "most sampled nodes"], rows),),
+        tables=(Table(["hops", "mean_nodes", "most_sampled_nodes"], rows),),
     )
     subject = latex_words(_("nodes in a sampled tree"))
     fan_out = latex_words(_("the fan-out at hop k"))
