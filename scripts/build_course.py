@@ -48,6 +48,8 @@ FOUR_NODES: dict[str, Any] = {"graph": "four-node", "features": "number"}
 SIX_NODES: dict[str, Any] = FOUR_NODES | {"graph": "six-node"}
 WORKED_EXAMPLE: dict[str, Any] = {"graph": "worked", "norm": "row"}
 ONE_LABEL = replace(with_labels(load_built_in("worked"), ["", "0", "", ""]), name="one label")
+BARBELL: dict[str, Any] = {"graph": "barbell", "size": 10}
+CITED_PAPERS = [load_built_in("cora").ids.index(name) for name in ("1110515", "1107062")]
 
 STEPS = (
     step(
@@ -464,9 +466,90 @@ STEPS = (
         ),
         afterword=(
             "Whether the task is about nodes, edges or whole graphs, message passing works in the same way. "
-            "Only the use of the embeddings differs. Press End to explore on your own."
+            "Only the use of the embeddings differs. The remaining steps are about using a GNN for real."
         ),
         settings={"pace": "full"},
+    ),
+    step(
+        "Try something simpler first",
+        step_id="5f0c21aa",
+        task="accuracy",
+        text=(
+            "A GNN is worth its cost only if it beats simpler methods. One of them passes the training "
+            "labels along the edges, round after round, and ignores the features. This is called label "
+            "propagation.\n\n"
+            "The picture shows the GCN. We now put that method in its place."
+        ),
+        afterword="The difference is what the GCN gains from the features, and from learning weights.",
+        reveal={"model": "label-propagation"},
+        settings={"graph": "cora", "pace": "full"},
+    ),
+    step(
+        "Why this prediction?",
+        step_id="8d37b6e4",
+        task="strongest-edge",
+        text=(
+            "To see what a prediction rests on, remove one edge and run the trained model again. What the "
+            "predicted class then loses in probability is that edge's effect.\n\n"
+            "The colours show the true classes of the marked paper and of those around it."
+        ),
+        afterword="An edge with a negative effect holds the prediction back. Click any edge to remove it.",
+        settings={"graph": "cora", "node": "66782"},
+    ),
+    step(
+        "Weighing neighbours",
+        step_id="c94e0b73",
+        task="attention",
+        text=(
+            "A GCN weighs a neighbour by degrees alone. A graph attention network (GAT) learns to compute "
+            "the weight from the two nodes' features, which is called attention.\n\n"
+            "In this graph the nodes without a label are decoys. Their features are misleading, but one "
+            "feature marks them."
+        ),
+        afterword="On Cora there are no decoys, and a plain mean does about as well as attention.",
+        settings={"graph": "noisy-neighbours", "model": "gat"},
+    ),
+    step(
+        "A new node",
+        step_id="2b6a9f18",
+        task="new-node",
+        text=(
+            "A GCN's weights belong to the features, and not to particular nodes. So a trained GCN can "
+            "classify a paper that it has never seen, which is called inductive learning.\n\n"
+            "The new paper, marked +, has the words of another paper, and as yet no citations."
+        ),
+        afterword="Messages flow both ways, so a new node also moves the predictions of its neighbours.",
+        settings={"graph": "cora", "node": "1035", "new_edges": CITED_PAPERS},
+    ),
+    # SAMPLING
+    step(
+        "A bottleneck",
+        step_id="71e8d4c2",
+        task="influence",
+        text=(
+            "After k layers, entry (i, j) of Âᵏ says how much node j can influence node i. It is a sum over "
+            "all walks of k steps, of the product of the weights along each walk.\n\n"
+            "Here all that passes between the two halves must cross one edge, so little of it arrives. This "
+            "is called over-squashing."
+        ),
+        afterword="More layers reach further, but they cannot widen the bottleneck.",
+        settings=BARBELL,
+    ),
+    step(
+        "A shortcut has a price",
+        step_id="e03a57bd",
+        task="shortcut",
+        text=(
+            "One remedy is to add an edge across the bottleneck. Think of each edge as a resistor: the "
+            "resistance between two nodes is then called their effective resistance, and a shortcut lowers "
+            "it.\n\n"
+            "But a shortcut also changes how fast the whole graph mixes."
+        ),
+        afterword=(
+            "Over-squashing is too little mixing of far nodes, and over-smoothing too much mixing. Easing "
+            "one often hastens the other. Press End to explore on your own."
+        ),
+        settings={"shortcut_from": "1", "shortcut_to": "8", **BARBELL},
     ),
 )
 

@@ -11,7 +11,7 @@ def test_clicks_choose_a_node_and_take_an_edge_and_a_feature_away(visit):
     user.is_legible()
     nodes = "traces.find((trace) => trace.name == 'nodes')"
     user.click_point("neighbourhood", f"{nodes}.x[11]", f"{nodes}.y[11]", on=nodes)
-    user.sees("The edge 0–11 pushes it most")
+    user.sees("Node 11 is predicted to be")
 
     marks = "plot.data.find((trace) => trace.meta?.row == 'clicked_edge')"
     user.click_point("neighbourhood", f"{marks}.x[0]", f"{marks}.y[0]", on=marks)

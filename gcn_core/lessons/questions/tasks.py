@@ -6,9 +6,10 @@ from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.lessons.home.settings import ROUNDS
+from gcn_core.lessons.limits.settings import NO_SHORTCUT
 from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
-from gcn_core.lessons.questions import layers, learning, limits, structure, worked_problems
+from gcn_core.lessons.questions import layers, learning, limits, structure, trained_models, worked_problems
 from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.text.translation import N_, _
 
@@ -242,6 +243,24 @@ TASKS = {
         answer_settings={"round": None},
         accepts_other_graph=False,
     ),
+    "influence": TaskSpec(
+        title=N_("Compute a far node's influence"),
+        ask=limits.ask_influence,
+        page="limits",
+        view="squash",
+        figures=("influence",),
+        question_settings=NO_SHORTCUT | {"squash_layers": 0},
+        answer_settings=NO_SHORTCUT,
+    ),
+    "shortcut": TaskSpec(
+        title=N_("Predict what a shortcut does to smoothing"),
+        ask=limits.ask_shortcut_effect,
+        page="limits",
+        view="squash",
+        figures=("influence",),
+        answer_figures=("influence", "shortcut-table"),
+        question_settings=NO_SHORTCUT,
+    ),
     "links": TaskSpec(
         title=N_("Predict whether hidden edges are found"),
         ask=learning.ask_link_prediction,
@@ -256,6 +275,37 @@ TASKS = {
         page="train",
         view="molecules",
         figures=("training",),
+        accepts_other_graph=False,
+    ),
+    "strongest-edge": TaskSpec(
+        title=N_("Predict which edge pushes a prediction most"),
+        ask=trained_models.ask_strongest_edge,
+        page="train",
+        view="why",
+        figures=("neighbourhood",),
+        question_settings={"node_lens": "effects", "show_effects": False},
+        answer_settings={"node_lens": "effects", "show_effects": True},
+        accepts_other_graph=False,
+    ),
+    "attention": TaskSpec(
+        title=N_("Predict what a GAT loses without its attention"),
+        ask=trained_models.ask_attention_worth,
+        page="train",
+        view="why",
+        figures=("neighbourhood",),
+        answer_figures=("attention-shares",),
+        question_settings={"node_lens": "attention"},
+        answer_settings={"node_lens": "attention"},
+        accepts_other_graph=False,
+    ),
+    "new-node": TaskSpec(
+        title=N_("Predict whether its edges change a new node's class"),
+        ask=trained_models.ask_new_node_class,
+        page="train",
+        view="why",
+        figures=("new-node",),
+        question_settings={"node_lens": "new", "new_edges": ()},
+        answer_settings={"node_lens": "new"},
         accepts_other_graph=False,
     ),
     "a-hat": TaskSpec(
