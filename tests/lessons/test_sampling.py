@@ -51,8 +51,8 @@ def test_the_growth_is_that_of_the_powers_of_a(graph, choice):
 @pytest.mark.parametrize(
     ("hops", "bound"),
     [
-        (1, "a fan-out of 5 limits that to 6 nodes"),
-        (2, "5 and 2 neighbours per node at successive hops limits that to 16"),
+        (1, "a fan-out of 5 keeps even the worst case to 6 nodes"),
+        (2, "5 and 2 neighbours per node at successive hops keeps even the worst case to 16"),
     ],
 )
 def test_the_bound_is_given_for_the_chosen_layers(hops, bound):

@@ -154,14 +154,17 @@ def draw_branches(
     xs: Array,
     sizes: Array,
     colours: list[str],
-    min_size_with_name: float = 0,
+    min_font_size: float = 0,
 ) -> int:
-    """Draw each branch as a circle with its name, and return the trace's number. The sizes are in pixels."""
+    """Draw each branch as a circle with its name, and return the trace's number.
+
+    The sizes are in pixels. A name that would be smaller than ``min_font_size`` shows only on hover.
+    """
     _nodes, levels, _parents = np.array(tree.branches).T
     names = tree.names
 
-    def label(name: str, size: float) -> str:
-        if size < min_size_with_name or (len(name) > 2 and size <= _MAX_SIZE_WITHOUT_NAME):
+    def label(name: str, size: float, font_size: float) -> str:
+        if font_size < min_font_size or (len(name) > 2 and size <= _MAX_SIZE_WITHOUT_NAME):
             return ""
         max_length = 4 if name.isascii() else 6
         return escape_label(shorten(name, max_length, among=names))
@@ -177,6 +180,6 @@ def draw_branches(
         hoverinfo="text",
         hovertext=list(map(escape_label, names)),
         marker={"size": to_json_list(sizes), "color": colours, "opacity": 1, "line": outline},
-        text=[label(name, size) for name, size in zip(names, sizes, strict=True)],
+        text=list(map(label, names, sizes, font_sizes)),
         textfont={"size": to_json_list(font_sizes), "color": theme.text_colours_on(colours)},
     )

@@ -30,7 +30,8 @@ _REPEAT_COLOUR = "#f5d27a"
 _LEFT_OUT_COLOUR = "#b5b5b5"
 #: However crowded a level of the tree is, its nodes have this diameter in pixels.
 _MIN_NODE_SIZE = 4
-_MIN_SIZE_WITH_NAME = 13
+_MIN_SIZE_WITH_OUTLINE = 13
+_MIN_FONT_SIZE = 12
 _N_BINS = 31
 _ESTIMATE_COLOUR = "#8a5cd0"
 
@@ -92,9 +93,9 @@ def sampled_tree_figure(tree: ComputationTree, repeats: frozenset[int]) -> Plotl
     colours[list(repeats)] = _REPEAT_COLOUR
     pixels = xs * panel.width / (n_leaves - 1 + 2 * padding)
     sizes = _node_sizes(pixels, levels)
-    number = draw_branches(panel, tree, xs, sizes, colours.tolist(), _MIN_SIZE_WITH_NAME)
+    number = draw_branches(panel, tree, xs, sizes, colours.tolist(), _MIN_FONT_SIZE)
     # A full outline would hide the colour of a small node.
-    outlines = np.where(sizes < _MIN_SIZE_WITH_NAME, 0.3, 0.8).tolist()
+    outlines = np.where(sizes < _MIN_SIZE_WITH_OUTLINE, 0.3, 0.8).tolist()
     builder.update_traces({number: {"marker": {"line": {"width": outlines}}}})
     meanings = {
         theme.NODE: _("Sampled"),

@@ -58,13 +58,13 @@ def _describe_bound(fan_outs: Sequence[int], n_nodes: int) -> str:
         )
     if len(fan_outs) == 1:
         return _(
-            "Sampling with a fan-out of {fan_out} limits that to {bound} nodes, on any graph.",
+            "Sampling with a fan-out of {fan_out} keeps even the worst case to {bound} nodes, on any graph.",
             fan_out=fan_outs[0],
             bound=bound,
         )
     return _(
-        "Sampling {fan_outs} neighbours per node at successive hops limits that to {bound:,} nodes, on any "
-        "graph.",
+        "Sampling {fan_outs} neighbours per node at successive hops keeps even the worst case to {bound:,} "
+        "nodes, on any graph.",
         fan_outs=join_with_and(map(str, fan_outs)),
         bound=bound,
     )
