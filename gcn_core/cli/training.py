@@ -115,7 +115,8 @@ def train(arguments: Namespace) -> Output:
     from gcn_core.lessons.train.diagnosis_sentences import describe_diagnosis, describe_run_recall
     from gcn_core.lessons.train.findings import Split
     from gcn_core.lessons.train.run_log import predictions_table, run_name
-    from gcn_core.lessons.train.sampling.sentences import describe_sampling
+    from gcn_core.lessons.train.sampling.findings import StepSize
+    from gcn_core.lessons.train.sampling.sentences import describe_step_size
 
     setup = chosen_setup(arguments)
     graph = open_graph(arguments).graph
@@ -152,7 +153,7 @@ def train(arguments: Namespace) -> Output:
     with redirect_stdout(sys.stderr):
         diagnosis = diagnose_run(task, first)
     for paragraph in [
-        describe_sampling(task, first),
+        describe_step_size(StepSize.of(task, first.setup, first.seed)) if setup.fan_out else "",
         *describe_diagnosis(diagnosis, first),
         describe_unreached(task, first),
         describe_run_recall(task, first),

@@ -15,7 +15,7 @@ from gcn_core.lessons.catalogue import build_view
 from gcn_core.lessons.message_passing.sampling.findings import N_DRAWS, Estimates, Growth, SampledTree
 from gcn_core.lessons.questions.marking import judge_reply
 from gcn_core.lessons.train.sampling.findings import StepSize
-from gcn_core.lessons.train.sampling.sentences import describe_sampling
+from gcn_core.lessons.train.sampling.sentences import describe_step_size
 from gcn_core.maths.sampling import mean_neighbourhood_sizes
 from tests.learning.test_sampling import random_task
 from tests.lessons.test_every_view import OWN_GRAPHS, check_exports, check_view
@@ -176,7 +176,7 @@ def test_a_run_says_how_many_nodes_its_first_step_has_used(directed):
     task = random_task(directed)
     setup = Setup(fan_out=(2, 1), batch_size=5)
     trainer = Trainer(task, setup, [4])
-    sentence = describe_sampling(task, trainer.progress()[0])
+    sentence = describe_step_size(StepSize.of(task, setup, seed=4))
     field = next(trainer._mini_batches).field
     assert number(sentence, "batch of # uses") == len(field.items) == 5
     assert number(sentence, "uses # of") == field.features.values.shape[1]

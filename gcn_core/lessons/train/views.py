@@ -57,7 +57,8 @@ from gcn_core.lessons.train.live_figure import (
 )
 from gcn_core.lessons.train.node_figures import add_node_panels
 from gcn_core.lessons.train.run_log import counts_rounds, is_over, run_identity, run_name
-from gcn_core.lessons.train.sampling.sentences import describe_sampling
+from gcn_core.lessons.train.sampling.findings import StepSize
+from gcn_core.lessons.train.sampling.sentences import describe_step_size
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
 from gcn_core.runtime.cache import cached
@@ -117,7 +118,7 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
     picture = _picture(context, run, split)
     diagnosis, failure = _diagnose(context, run)
     evidence = describe_evidence(diagnosis, run)
-    sampling = describe_sampling(task, run)
+    sampling = _describe_sampling(context, run)
     plotted_nodes = (
         split.nodes[Role.VALIDATION] if len(split.nodes[Role.VALIDATION]) else split.nodes[Role.TRAIN]
     )
@@ -158,6 +159,15 @@ def _picture(context: ViewContext[TrainSettings], run: Run, split: Split) -> Pic
     if run.setup.model in BASELINE_RECIPES:
         return baseline_picture(context, task, run, partial(_drawn_part, context, split))
     return Picture(partial(add_node_panels, graph=task.graph, placement=_drawn_part(context, split), run=run))
+
+
+def _describe_sampling(context: ViewContext[TrainSettings], run: Run) -> str:
+    """Say how large a sampled run's steps are. Without sampling, the result is empty."""
+    if not run.setup.fan_out:
+        return ""
+    task = node_task(context)
+    key = ("step size", task.fingerprint, run.setup, run.seed)
+    return describe_step_size(cached(key, lambda: StepSize.of(task, run.setup, run.seed)))
 
 
 def _describe_progress(run: Run) -> str:

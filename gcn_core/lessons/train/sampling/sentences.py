@@ -1,18 +1,11 @@
 """The size of a sampled run's steps, in words."""
 
-from gcn_core.learning.run import Run
-from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.train.sampling.findings import StepSize
-from gcn_core.runtime.cache import cached
 from gcn_core.text.translation import _, join_sentences, ngettext
 
 
-def describe_sampling(task: Task, run: Run) -> str:
-    """Say what a step of this run is, and how many nodes it uses. Without sampling, the result is empty."""
-    if not run.setup.fan_out:
-        return ""
-    key = ("step size", task.fingerprint, run.setup, run.seed)
-    size = cached(key, lambda: StepSize.of(task, run.setup, run.seed))
+def describe_step_size(size: StepSize) -> str:
+    """Say what a step of a sampled run is, and how many nodes it uses."""
     epoch = ngettext(
         "Each step trains on a mini-batch, and an epoch is {n:,} step.",
         "Each step trains on a mini-batch, and an epoch is {n:,} steps.",
