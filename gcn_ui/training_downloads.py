@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.pyg_code import notebook_files, script_files
+from gcn_core.export.pyg_code import NO_SAMPLED_SCRIPT, notebook_files, script_files
 from gcn_core.export.tasks import bundle_files
 from gcn_core.lessons.catalogue import PAGES, Settings, view_spec
 from gcn_core.lessons.common.context import ViewContext
@@ -93,6 +93,8 @@ def _code_downloads(context: ViewContext[Settings], job: Training) -> dict[str, 
     if not setup.has_network:
         hint = _("Scripts and notebooks are offered only for models that have layers.")
         return {"homework.zip": _Download(_("PyG script"), hint, None, is_impossible=True)}
+    if setup.fan_out:
+        return {"homework.zip": _Download(_("PyG script"), _(NO_SAMPLED_SCRIPT), None, is_impossible=True)}
     if not settings.learns_nodes or setup.architecture.pyg_equivalent is None:
         return {}
     run = job.result

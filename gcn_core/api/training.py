@@ -43,7 +43,7 @@ def train(
     recipe : {"tutorial", "kipf", "deep", "gcnii", "gat", "karate", "sgc"}, default "tutorial"
         A named set of settings. The default trains a GCN of two layers and 16 hidden units for 101 steps.
     seeds : iterable of int, default (0,)
-        Each seed decides the initial weights and the dropout of one run.
+        Each seed decides the initial weights, the dropout and the samples of one run.
     device : {"auto", "cpu", "cuda"}, default "auto"
         With "auto", a GPU is used if there is one that works. Label propagation and Node2Vec use the CPU.
     split : str or sequence of float, optional
@@ -59,6 +59,9 @@ def train(
         three. It gets ``layers``, ``hidden`` and ``dropout`` through parameters of those names, or of PyG's.
         Label propagation takes ``alpha``, and its rounds as ``steps``. A node that no label reaches gets the
         classes' shares of the training labels. Node2Vec takes ``p`` and ``q``. For SGC, ``layers`` is K.
+        With ``fan_out``, such as ``(10, 10)``, each step trains on ``batch_size`` nodes, 64 by default, and
+        their sampled neighbours. It has a number for each layer, and the first is for the hop next to the
+        batch. Unless ``steps`` is given, such a run takes at least three epochs.
 
     Returns
     -------
@@ -71,7 +74,8 @@ def train(
     ExplorerError
         If the graph has no labels to train on, if a setting is unknown or out of range, or if ``split`` is
         given for a graph whose own split is complete. Also if a setting cannot apply to your own module, or
-        if that raises an exception, which is then the cause of this one.
+        if that raises an exception, which is then the cause of this one. Also if the fan-out does not match
+        the layers, or the model cannot be sampled.
 
     Warns
     -----

@@ -63,7 +63,9 @@ def read_arguments(page: str, graph: Any, arguments: Mapping[str, Any]) -> tuple
         # The labels are split as `train` splits them.
         rule = requested_rule(scene.context().graph, given.get("split"))
         scene = replace(scene, settings=scene.settings.with_changes({"split": rule}))
-    problem = scene.settings.remedy_problem() or scene.settings.model_problem()
+    problem = (
+        scene.settings.remedy_problem() or scene.settings.model_problem() or scene.settings.sampling_problem()
+    )
     if trains and problem:
         raise ExplorerError(problem)
     notices = [_("{name} has no effect on this view.", name=n) for n in given if n not in effective_names]

@@ -72,6 +72,10 @@ def read_link(page: str, query: Mapping[str, str]) -> tuple[Scene, list[str]]:
     if model_problem:
         problems.append(_describe_ignored(model_problem))
         del values["model"]
+    sampling_problem = requested.sampling_problem()
+    if sampling_problem:
+        problems.append(_describe_ignored(sampling_problem))
+        del values["fan_out"]
 
     own = None
     positions = None

@@ -23,7 +23,7 @@ from gcn_core.state.graph_choices import REMEMBERED_DEFAULTS, GraphChoices
 from gcn_core.state.locations import Location
 from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import Scene
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, join_sentences
 
 _GENERATOR_SETTINGS = {"size", "degree", "homophily", "noise", "bridge", "graph_seed"}
 #: These settings say which graph is shown, so Undo and Redo restore them.
@@ -370,6 +370,22 @@ class SceneEditor:
             defaults = Settings().model_dump(include=Settings.task_fields())
             task_settings = self._settings_by_task.get(settings.task, defaults)
             settings = self.settings.with_changes(task_settings).with_changes(changes)
+        return self._with_usable_fan_out(self._with_usable_remedy(settings, changes), changes)
+
+    def _with_usable_fan_out(self, settings: Settings, changes: Mapping[str, Any]) -> Settings:
+        """Refuse a fan-out that does not suit the model. If the model has changed, the fan-out follows it."""
+        problem = settings.sampling_problem()
+        if not problem:
+            return settings
+        if "fan_out" in changes:
+            raise ExplorerError(problem)
+        if settings.sampling_obstacle():
+            self.notices.append(join_sentences(problem, _("Sampling has been switched off.")))
+            return settings.with_changes({"fan_out": ""})
+        return settings.with_changes({"fan_out": settings.fitted_fan_out(settings.fan_out)})
+
+    def _with_usable_remedy(self, settings: Settings, changes: Mapping[str, Any]) -> Settings:
+        """Switch off a remedy that the model does not take."""
         if changes.keys().isdisjoint({"model", "recipe", "train_remedy"}):
             return settings
         if self.settings.remedy_problem() and "train_remedy" not in changes:

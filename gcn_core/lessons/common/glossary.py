@@ -135,6 +135,21 @@ GLOSSARY = {
         N_("receptive field"),
         N_("The nodes whose features can affect a node's embedding. Each layer widens it by one hop."),
     ),
+    "neighbour-sampling": Term(
+        N_("neighbour sampling"),
+        N_(
+            "Using only a few randomly chosen neighbours of each node, so that the cost of one node's "
+            "embedding does not grow with the graph."
+        ),
+    ),
+    "fan-out": Term(
+        N_("fan-out"),
+        N_("The most neighbours that a node samples. Each hop, and so each layer, has its own fan-out."),
+    ),
+    "mini-batch": Term(
+        N_("mini-batch"),
+        N_("A small group of training nodes, whose loss alone decides one update of the weights."),
+    ),
     "sparse": Term(
         N_("sparse matrix"),
         N_(

@@ -9,7 +9,15 @@ from gcn_core.lessons.home.settings import ROUNDS
 from gcn_core.lessons.limits.settings import NO_SHORTCUT
 from gcn_core.lessons.matrices.settings import PASSES
 from gcn_core.lessons.model.stages import STAGE_OF_BLOCK
-from gcn_core.lessons.questions import layers, learning, limits, structure, trained_models, worked_problems
+from gcn_core.lessons.questions import (
+    layers,
+    learning,
+    limits,
+    sampling,
+    structure,
+    trained_models,
+    worked_problems,
+)
 from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.text.translation import N_, _
 
@@ -90,8 +98,28 @@ TASKS = {
         view="reach",
         figures=("receptive-field",),
         answer_figures=("receptive-field", "tree"),
-        question_settings={"hop": 1},
-        answer_settings={"hop": 2},
+        question_settings={"hop": 1, "reach_mode": "field"},
+        answer_settings={"hop": 2, "reach_mode": "field"},
+    ),
+    "tree-size": TaskSpec(
+        title=N_("Bound the size of a sampled tree"),
+        ask=sampling.ask_tree_size,
+        page="message-passing",
+        view="reach",
+        figures=("sampled-tree",),
+        answer_figures=("growth",),
+        question_settings={"reach_mode": "sample"},
+        answer_settings={"reach_mode": "growth"},
+    ),
+    "sample-factor": TaskSpec(
+        title=N_("Rescale a sampled sum"),
+        ask=sampling.ask_sampling_factor,
+        page="message-passing",
+        view="reach",
+        figures=("sampled-tree",),
+        answer_figures=("sampled-tree", "estimates"),
+        question_settings={"reach_mode": "sample"},
+        answer_settings={"reach_mode": "sample"},
     ),
     "mean-degree": TaskSpec(
         title=N_("Find the mean degree"),
@@ -335,8 +363,8 @@ TASKS = {
         view="reach",
         figures=("receptive-field",),
         answer_figures=("receptive-field", "tree"),
-        question_settings={"hop": 0},
-        answer_settings={"hop": 2},
+        question_settings={"hop": 0, "reach_mode": "field"},
+        answer_settings={"hop": 2, "reach_mode": "field"},
         accepts_other_graph=False,
     ),
     "limit-value": TaskSpec(

@@ -34,6 +34,7 @@ from gcn_core.lessons.common.specs import Body, Controls, Needs, PageSpec, Topic
 from gcn_core.lessons.train import one_node
 from gcn_core.lessons.train.links import handle_node_click, links_view
 from gcn_core.lessons.train.molecules import molecules_view
+from gcn_core.lessons.train.sampling.controls import SAMPLED_STEP_HELP, sampling_controls, steps_to_take
 from gcn_core.lessons.train.settings import TASK_MODELS, TrainSettings
 from gcn_core.lessons.train.tasks import has_task
 from gcn_core.lessons.train.views import live_view, nodes_view, results_view
@@ -61,6 +62,9 @@ _USER_RECIPE_HELP = N_(
 _LIVE_TOPIC = Topic(
     N_("How well does the model learn to predict each node's class?"), ("node-classification",)
 )
+_SAMPLED_TOPIC = Topic(
+    N_("How well does the model learn from samples?"), ("neighbour-sampling", "mini-batch")
+)
 _BASELINE_TOPICS = {
     "label-propagation": Topic(
         N_("How well can spreading the labels classify nodes?"), ("label-propagation",)
@@ -87,6 +91,8 @@ _ONE_MOLECULE_TOPIC = Topic(
 
 
 def _live_topic(settings: TrainSettings) -> Topic:
+    if settings.fan_out and not settings.sampling_problem():
+        return _SAMPLED_TOPIC
     return _BASELINE_TOPICS.get(settings.model or RECIPES[settings.recipe].model, _LIVE_TOPIC)
 
 
@@ -126,8 +132,9 @@ def _baseline_controls(setup: Setup) -> Controls:
         yield bias("q", _("In-out parameter q"), value=setup.q, help=hint)
 
 
-def _training_controls(settings: TrainSettings) -> Controls:
+def _training_controls(context: ViewContext[TrainSettings]) -> Controls:
     """Yield the controls that all tasks share. Where a setting is None, they show the recipe's value."""
+    settings = context.settings
     setups = settings.setups()
     setup = setups[0]
     yield Segments("pace", _("Playback speed"), _PACES)
@@ -140,8 +147,8 @@ def _training_controls(settings: TrainSettings) -> Controls:
         label = _("Hidden width") if setup.has_network else _("Embedding width")
         yield Number("hidden", label, 1, 4096, value=setup.hidden)
     label = _("Rounds") if setup.model == "label-propagation" else _("Steps")
-    hint = _(_BASELINE_STEP_HELP.get(setup.model, _STEP_HELP))
-    yield Number("steps", label, 1, 5000, value=setup.steps, help=hint)
+    hint = _(SAMPLED_STEP_HELP) if setup.fan_out else _(_BASELINE_STEP_HELP.get(setup.model, _STEP_HELP))
+    yield Number("steps", label, 1, 5000, value=steps_to_take(context, setup), help=hint)
     yield from _optimiser_controls(setup)
     if any(each.model != "label-propagation" for each in setups):
         yield seed_control(_("Seed"))
@@ -172,6 +179,8 @@ def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
 
 def _live_sidebar(context: ViewContext[TrainSettings]) -> Controls:
     yield from _node_task_sidebar(context)
+    if has_task(context):
+        yield from sampling_controls(context.settings)
     if has_task(context) and context.settings.model == "node2vec":
         yield NodePicker("node", _("Start of the walk"), context.graph)
     if has_task(context) and context.settings.trains_user_model:
@@ -192,7 +201,14 @@ def _node_task_more(context: ViewContext[TrainSettings]) -> Controls:
             hint = _("The MLP ignores the edges. The sum-GNN adds up neighbours without normalisation.")
             yield Toggle("baselines", _("Compare with an MLP and a sum-GNN"), help=hint)
         yield from split_controls(context)
-        yield from _training_controls(context.settings)
+        yield from _training_controls(context)
+
+
+def _trained_model_more(context: ViewContext[TrainSettings]) -> Controls:
+    """Yield the settings of a view of a finished run. The live view has those of sampling in its sidebar."""
+    yield from _node_task_more(context)
+    if has_task(context):
+        yield from sampling_controls(context.settings)
 
 
 def _offer_labels(context: ViewContext[TrainSettings]) -> Controls:
@@ -227,7 +243,7 @@ def _links_more(context: ViewContext[TrainSettings]) -> Controls:
     yield Slider("hidden_edges", _("Share of edges to hide"), 0.05, 0.5, step=0.05)
     yield NodePicker("node", _("Node"), context.graph)
     yield NodePicker("partner", _("Other node"), context.graph)
-    yield from _training_controls(context.settings)
+    yield from _training_controls(context)
 
 
 def _molecules_sidebar(context: ViewContext[TrainSettings]) -> Controls:
@@ -245,7 +261,7 @@ def _molecules_more(context: ViewContext[TrainSettings]) -> Controls:
         N_MOLECULES,
         help=_("The number of the molecule to follow through the model, or 0 to show them all."),
     )
-    yield from _training_controls(context.settings)
+    yield from _training_controls(context)
 
 
 def _molecules_toolbar(context: ViewContext[TrainSettings]) -> Controls:
@@ -277,7 +293,7 @@ PAGE = PageSpec(
             topic=_RESULTS_TOPIC,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_node_task_sidebar,
-            more=_node_task_more,
+            more=_trained_model_more,
             toolbar=_offer_labels,
             body=Body.TRAINING,
         ),
@@ -287,7 +303,7 @@ PAGE = PageSpec(
             topic=_NODES_TOPIC,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_nodes_sidebar,
-            more=_node_task_more,
+            more=_trained_model_more,
             toolbar=_offer_labels,
             body=Body.TRAINING,
         ),
@@ -297,7 +313,7 @@ PAGE = PageSpec(
             topic=why_controls.topic,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_why_sidebar,
-            more=_node_task_more,
+            more=_trained_model_more,
             toolbar=_why_toolbar,
             body=Body.TRAINING,
             on_click=why_controls.handle_click,

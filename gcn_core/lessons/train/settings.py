@@ -3,11 +3,19 @@
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
 from gcn_core.learning.models import ALL_MODELS, MODELS
 from gcn_core.learning.pyg_equivalents import GAT_HEADS
+from gcn_core.learning.sampling_rules import (
+    DEFAULT_BATCH_SIZE,
+    fan_out_problem,
+    fit_fan_out,
+    format_fan_out,
+    parse_fan_out,
+)
 from gcn_core.learning.setup import (
     BASELINE_RECIPES,
     DEFAULT_RECIPE,
@@ -22,6 +30,7 @@ from gcn_core.learning.setup import (
     is_user_model,
     make_setup,
     remedy_problem,
+    sampling_problem,
 )
 from gcn_core.learning.tasks.links import DEFAULT_HIDDEN_SHARE
 from gcn_core.learning.tasks.molecules import FOLDS
@@ -32,6 +41,7 @@ from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import _
 
 _RESET_BY_RECIPE = ResetBy("recipe")
+MAX_BATCH_SIZE = 10**6
 #: The models that are offered for links and molecules, with those of the tasks' own recipes first.
 TASK_MODELS = tuple(dict.fromkeys(["gcn", "gin", *(name for name in MODELS if not MODELS[name].nodes_only)]))
 #: At most this many edges, and as many features, are taken away at once. A new node has as many edges.
@@ -45,6 +55,13 @@ def _check_model(model: str | None) -> str | None:
     if not is_user_model(model):
         check_choice(model, ALL_MODELS)
     return model
+
+
+def _fan_out_text(given: Any) -> str:
+    try:
+        return format_fan_out(parse_fan_out(given))
+    except ExplorerError as error:
+        raise ValueError(str(error)) from None
 
 
 class TrainSettings(CommonSettings):
@@ -63,6 +80,9 @@ class TrainSettings(CommonSettings):
     p: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, ge=MIN_WALK_BIAS, le=MAX_WALK_BIAS)
     q: Annotated[float | None, _RESET_BY_RECIPE] = Field(None, ge=MIN_WALK_BIAS, le=MAX_WALK_BIAS)
     train_remedy: Annotated[str, one_of(REMEDIES)] = "none"
+    #: The fan-out of each layer, as in ``10,10``. It is empty for training on the whole graph.
+    fan_out: Annotated[str, BeforeValidator(_fan_out_text)] = ""
+    batch_size: int = Field(DEFAULT_BATCH_SIZE, ge=1, le=MAX_BATCH_SIZE)
     baselines: bool = False
     device: Literal["auto", "cpu", "cuda"] = "auto"
     pace: Literal["slow", "steady", "full"] = "steady"
@@ -115,7 +135,13 @@ class TrainSettings(CommonSettings):
     @classmethod
     def task_fields(cls) -> set[str]:
         """Return the settings that describe a task's training. The scene editor keeps a set for each task."""
-        return cls.fields_marked(_RESET_BY_RECIPE) | {"recipe", "train_remedy", "baselines"}
+        return cls.fields_marked(_RESET_BY_RECIPE) | {
+            "recipe",
+            "train_remedy",
+            "baselines",
+            "fan_out",
+            "batch_size",
+        }
 
     def remedy_problem(self) -> str:
         """Return why the chosen model cannot take the chosen remedy, or an empty string if it can."""
@@ -131,11 +157,33 @@ class TrainSettings(CommonSettings):
             "{model} is offered only for node classification.", model=_(architecture_of(self.model).title)
         )
 
+    def sampling_obstacle(self) -> str:
+        """Return why no fan-out at all suits the chosen task and model, or an empty string if some do."""
+        if not self.learns_nodes:
+            return _("Neighbour sampling is offered only for node classification.")
+        remedy = "none" if self.remedy_problem() else self.train_remedy
+        return sampling_problem(self.model or RECIPES[self.recipe].model, remedy)
+
+    def sampling_problem(self) -> str:
+        """Return why the chosen fan-out cannot be used, or an empty string if it can or there is none."""
+        if not self.fan_out:
+            return ""
+        return self.sampling_obstacle() or fan_out_problem(parse_fan_out(self.fan_out), self._n_layers)
+
+    def fitted_fan_out(self, fan_out: str) -> str:
+        """Return this fan-out, shortened or lengthened to the layers of the chosen model."""
+        return format_fan_out(fit_fan_out(parse_fan_out(fan_out), self._n_layers))
+
+    @property
+    def _n_layers(self) -> int:
+        return self.layers or RECIPES[self.recipe].layers
+
     def setups(self) -> tuple[Setup, ...]:
         """Return what is to be trained: the chosen model, and with ``baselines`` also an MLP and a sum-GNN.
 
         The views of the other tasks have their own recipes, and neither remedies nor baselines. A saved scene
-        may hold a remedy that its model cannot take. It was trained without it, and so it still is.
+        may hold a remedy that its model cannot take. It was trained without it, and so it still is. Only
+        the chosen model is sampled.
         """
         recipe = TASK_RECIPES.get(self.view, RECIPES[self.recipe])
         changes = self.model_dump(include=self.fields_marked(_RESET_BY_RECIPE), exclude_none=True)
@@ -156,11 +204,14 @@ class TrainSettings(CommonSettings):
         models = [self.model or recipe.model]
         if self.baselines:
             models += ["mlp", "gnn"]
-        setups = []
+        setups: list[Setup] = []
         for model in models:
             remedy = "none" if remedy_problem(model, self.train_remedy) else self.train_remedy
             recipe_name = DEFAULT_RECIPE if model in BASELINE_RECIPES else self.recipe
-            setup = make_setup(recipe_name, **changes | {"model": model, "remedy": remedy})
+            own_changes = changes | {"model": model, "remedy": remedy}
+            if self.fan_out and not setups and not self.sampling_problem():
+                own_changes |= {"fan_out": self.fan_out, "batch_size": self.batch_size}
+            setup = make_setup(recipe_name, **own_changes)
             setups.append(setup.resolved())
         # The chosen model may itself be one of the baselines.
         return tuple(dict.fromkeys(setups))
