@@ -57,6 +57,8 @@ from gcn_core.lessons.train.live_figure import (
 )
 from gcn_core.lessons.train.node_figures import add_node_panels
 from gcn_core.lessons.train.run_log import counts_rounds, is_over, run_identity, run_name
+from gcn_core.lessons.train.sampling.findings import StepSize
+from gcn_core.lessons.train.sampling.sentences import describe_step_size
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.lessons.train.tasks import node_task
 from gcn_core.runtime.cache import cached
@@ -116,10 +118,11 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
     picture = _picture(context, run, split)
     diagnosis, failure = _diagnose(context, run)
     evidence = describe_evidence(diagnosis, run)
+    sampling = _describe_sampling(context, run)
     plotted_nodes = (
         split.nodes[Role.VALIDATION] if len(split.nodes[Role.VALIDATION]) else split.nodes[Role.TRAIN]
     )
-    height = HEIGHT_ABOVE_HINT if run.setup.model in BASELINE_RECIPES else FULL_HEIGHT
+    height = HEIGHT_ABOVE_HINT if sampling or run.setup.model in BASELINE_RECIPES else FULL_HEIGHT
     chart = live_chart(
         context,
         task,
@@ -137,9 +140,16 @@ def live_view(context: ViewContext[TrainSettings]) -> View:
         sentences.describe_inputs(context.graph, context.base) if reads_own_features else "",
         sentences.describe_split(split, context.graph),
     )
-    notes = [*evidence, picture.note, failure, *run.setup.notices, run.fallback]
+    notes = [
+        *evidence,
+        picture.note,
+        sampling if is_over(run) else "",
+        failure,
+        *run.setup.notices,
+        run.fallback,
+    ]
     footnotes = [describe_run_recall(task, run, only_if_below=_POOR_RECALL), footnote]
-    answer = _live_answer(run, split, diagnosis)
+    answer = sampling if sampling and not is_over(run) else _live_answer(run, split, diagnosis)
     return View([[chart]], _layer_formula(run.setup), notes, footnotes=footnotes, answer=answer)
 
 
@@ -149,6 +159,15 @@ def _picture(context: ViewContext[TrainSettings], run: Run, split: Split) -> Pic
     if run.setup.model in BASELINE_RECIPES:
         return baseline_picture(context, task, run, partial(_drawn_part, context, split))
     return Picture(partial(add_node_panels, graph=task.graph, placement=_drawn_part(context, split), run=run))
+
+
+def _describe_sampling(context: ViewContext[TrainSettings], run: Run) -> str:
+    """Say how large a sampled run's steps are. Without sampling, the result is empty."""
+    if not run.setup.fan_out:
+        return ""
+    task = node_task(context)
+    key = ("step size", task.fingerprint, run.setup, run.seed)
+    return describe_step_size(cached(key, lambda: StepSize.of(task, run.setup, run.seed)))
 
 
 def _describe_progress(run: Run) -> str:
