@@ -521,7 +521,18 @@ STEPS = (
         afterword="Messages flow both ways, so a new node also moves the predictions of its neighbours.",
         settings={"graph": "cora", "node": "1035", "new_edges": CITED_PAPERS},
     ),
-    # SAMPLING
+    step(
+        "Large graphs",
+        step_id="a6c1f590",
+        task="tree-size",
+        text=(
+            "On a large graph, a few hops from one node reach thousands of others. To bound the work, each "
+            "node uses only a few of its neighbours, chosen at random. This is called neighbour sampling, "
+            "and the most that a node takes is called the fan-out."
+        ),
+        afterword="That bound does not depend on the size of the graph, and so neither does the work.",
+        settings={"first_fan_out": 4, "later_fan_out": 2},
+    ),
     step(
         "A bottleneck",
         step_id="71e8d4c2",

@@ -739,7 +739,48 @@ LECTURE_4 = (
         figures=("new-node", "old-nodes"),
         settings=NEW_PAPER,
     ),
-    # SAMPLING
+    scene(
+        "The neighbourhood explodes",
+        page="message-passing",
+        view="reach",
+        notes=(
+            "Each layer multiplies the nodes that one prediction needs. A mini-batch of a few nodes "
+            "therefore "
+            "soon needs most of the graph."
+        ),
+        question="How many nodes lie within three hops of a typical node?",
+        reveal={"reach_mode": "growth", "figures": ["growth"]},
+        figures=("sampled-tree",),
+        settings={"graph": "facebook", "reach_mode": "sample"},
+    ),
+    scene(
+        "Sampling the neighbours",
+        page="message-passing",
+        view="reach",
+        notes=(
+            "Each node takes only a few random neighbours, and scales their sum up. The estimate is right on "
+            "average. Switch on Controls to draw again, or to raise the fan-out."
+        ),
+        settings={"graph": "facebook", "reach_mode": "sample"},
+    ),
+    scene(
+        "Training on samples",
+        page="train",
+        view="live",
+        notes="Each step now sees one mini-batch with its sampled trees. The test still uses the whole graph.",
+        question="Will GraphSAGE learn from ten sampled neighbours a hop?",
+        settings={"graph": "cora", "model": "sage", "fan_out": "10,10", "pace": "full"},
+    ),
+    scene(
+        "Or aggregate only once: SGC",
+        page="train",
+        view="live",
+        notes=(
+            "Without activations the layers merge into one. Â²X is computed once, and training is then "
+            "logistic regression on rows that no longer need the graph."
+        ),
+        settings={"graph": "cora", "model": "sgc", "pace": "full"},
+    ),
     scene(
         "A signal through a bottleneck",
         page="limits",

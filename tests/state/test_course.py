@@ -25,7 +25,7 @@ ANSWERS = [
     {"do": "delete", "source": "D", "target": "E"}, "falls", "rises",
     "1/9", "moved", "no", "better", "better",
     "falls", "4468", "falls", "other",
-    "1/180", "faster",
+    "13", "1/180", "faster",
 ]  # fmt: skip
 
 
