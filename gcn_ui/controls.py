@@ -15,6 +15,7 @@ import streamlit as st
 
 from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.lessons.common.controls import (
+    MAX_MENU_NAME,
     Button,
     Caption,
     Control,
@@ -28,6 +29,7 @@ from gcn_core.lessons.common.controls import (
     Text,
     Toggle,
 )
+from gcn_core.text.notation import shorten_all
 from gcn_core.text.translation import _
 from gcn_ui.session import Session, current_session
 
@@ -218,7 +220,9 @@ def _draw_node_picker(control: NodePicker) -> None:
     name = _value_of(control)
     is_known = not name or name in graph.ids
     if graph.n_nodes <= MAX_EDITABLE_NODES:
-        titles = {"": _("Automatic")} | {node: node for node in graph.ids}
+        titles = {"": _("Automatic")} | dict(
+            zip(graph.ids, shorten_all(graph.ids, MAX_MENU_NAME), strict=True)
+        )
         value = name if is_known else ""
         _draw_select(
             Select(control.setting, control.label, titles, help=control.help, value=value, translate=False)
@@ -227,7 +231,7 @@ def _draw_node_picker(control: NodePicker) -> None:
     key, value = _bind(control)
     st.text_input(control.label, value, key=key, help=control.help, placeholder=_("Type a node's name"))
     if not is_known:
-        st.caption(_("No node has that name."))
+        st.text(_("No node has that name. One is called {example}.", example=graph.ids[0]))
 
 
 def _draw_button(control: Button) -> None:

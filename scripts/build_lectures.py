@@ -767,7 +767,9 @@ LECTURE_4 = (
         "Training on samples",
         page="train",
         view="live",
-        notes="Each step now sees one mini-batch with its sampled trees. The test still uses the whole graph.",
+        notes=(
+            "Each step now sees one mini-batch with its sampled trees. The test still uses the whole graph."
+        ),
         question="Will GraphSAGE learn from ten sampled neighbours a hop?",
         settings={"graph": "cora", "model": "sage", "fan_out": "10,10", "pace": "full"},
     ),

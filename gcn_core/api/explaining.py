@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import scipy.sparse as sp
@@ -79,9 +80,10 @@ def explain(
     True
     """
     from gcn_core.api.explanation import Explanation
+    from gcn_core.lessons.train.why.names import with_output_classes
 
-    if max_edges is not None and max_edges < 1:
-        raise ExplorerError(_("max_edges must be at least 1."))
+    if max_edges is not None and not (isinstance(max_edges, Integral) and max_edges >= 1):
+        raise ExplorerError(_("max_edges must be a whole number of at least 1."))
     if isinstance(model, list) and model and isinstance(model[0], Run):
         raise ExplorerError(_("This is a list of runs. Pass one of them, such as runs[0]."))
     is_pyg = not hasattr(data, "adjacency")  # A Graph and a NetworkX graph have that.
@@ -102,6 +104,10 @@ def explain(
         effects, what_if = _explain_run(model, graph, index, measure)
     else:
         effects, what_if = _explain_module(model, forward, data if is_pyg else None, graph, index, measure)
+    classes = model.classes if isinstance(model, Run) else ()
+    if is_pyg and len(classes) == len(graph.classes):  # PyG's labels are positions, and not names.
+        graph = replace(graph, classes=classes)
+    graph = with_output_classes(graph, len(effects.probabilities), classes)
     return Explanation(graph, _node_keys(data, graph, is_pyg), effects, change, what_if)
 
 
@@ -112,6 +118,9 @@ def _graph_of(data: Any) -> Graph:
     """Convert a PyG graph for a module. That gets the features directly, so only their number is kept."""
     from gcn_core.graphs import pyg
 
+    y: Any = getattr(data, "y", None)
+    if hasattr(y, "frac") and y.is_floating_point() and y.frac().nan_to_num().any():
+        raise ExplorerError(_("The values of y are not classes. Only a predicted class can be explained."))
     with warnings.catch_warnings(action="ignore"):  # Nothing is left out of what the module gets.
         graph = from_pyg(pyg.without_features(data), weight="none")
     if data.x is None:

@@ -1,5 +1,6 @@
 """What `gcn_core.explain` returns."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,9 +35,12 @@ class Explanation:
     predicted : int
         The most probable class, as an index into ``probabilities``.
     probabilities : ndarray, shape (classes,)
+    classes : tuple of str
+        The names of those classes.
     edges : dict of (node, node) to float
         The effect of each tried edge, largest first: the probability that the predicted class loses without
-        it. An undirected edge is listed once, and ``edges[a, b]`` finds it from either end.
+        it. An undirected edge is listed once, and ``edges[a, b]`` finds it from either end. The effect
+        is NaN if the output is not finite without the edge.
     edges_in_reach : int
         How many edges can matter. If that is more than ``len(edges)``, only the nearest were tried.
     features : dict of int to float
@@ -51,10 +55,13 @@ class Explanation:
         self.node = keys[effects.node]
         self.predicted = effects.predicted
         self.probabilities = effects.probabilities
+        self.classes = graph.classes[: len(effects.probabilities)]
         self.edges: dict[tuple[Any, Any], float] = {} if graph.directed else _UndirectedEdges()
         ends = zip(effects.senders.tolist(), effects.receivers.tolist(), strict=True)
         for (sender, receiver), effect in zip(ends, effects.edge_effects.tolist(), strict=True):
             self.edges[keys[sender], keys[receiver]] = effect
+        for sender, receiver in effects.fatal_edges:
+            self.edges[keys[sender], keys[receiver]] = math.nan
         self.edges_in_reach = effects.n_edges_in_reach
         self.features = {column: float(effects.contributions[column]) for column in effects.features.tolist()}
         self.what_if = what_if
@@ -87,11 +94,9 @@ class Explanation:
     @cached_property
     def _findings(self) -> tuple[Graph, Effects, Any]:
         from gcn_core.lessons.train.why.findings import WhatIf
-        from gcn_core.lessons.train.why.names import with_named_classes
 
-        graph = with_named_classes(self._graph, len(self.probabilities))
         what_if = None if self.what_if is None else WhatIf.of(self._effects, self._change, self.what_if)
-        return graph, self._effects, what_if
+        return self._graph, self._effects, what_if
 
     @cached_property
     def _shown(self) -> "NotebookView":

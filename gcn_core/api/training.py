@@ -127,6 +127,7 @@ def train(
             split=task.split,
             largest_class_accuracy=largest,
             inputs=Inputs.of(graph),
+            classes=graph.classes,
         )
         for run in runs
     ]

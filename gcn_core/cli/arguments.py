@@ -142,6 +142,11 @@ def _add_model_options(parser: Parser) -> None:
         metavar="N",
         help=f"the training nodes in each step, with --fan-out; default: {DEFAULT_BATCH_SIZE}",
     )
+    parser.add_argument(
+        "--normalise-features",
+        action=argparse.BooleanOptionalAction,
+        help="scale each row of X to sum to 1; default: the recipe's",
+    )
     parser.add_argument("--alpha", type=float, help="label propagation's share of the neighbours' labels")
     parser.add_argument("--p", type=float, help="node2vec's return parameter; low values send walks back")
     parser.add_argument("--q", type=float, help="node2vec's in-out parameter; low values send walks away")

@@ -4,6 +4,8 @@ import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 
+import numpy as np
+
 from gcn_core.cli.common import Output, open_graph, print_notice
 from gcn_core.cli.training import chosen_setup
 from gcn_core.errors import ExplorerError
@@ -51,13 +53,13 @@ def explain(arguments: Namespace) -> Output:
         "probabilities": effects.probabilities.tolist(),
         "edges": [
             {"source": graph.ids[sender], "target": graph.ids[receiver], "effect": effect}
-            for sender, receiver, effect in edges
+            for sender, receiver, effect in [*edges, *((*ends, None) for ends in effects.fatal_edges)]
         ],
         "edges_in_reach": effects.n_edges_in_reach,
         "features": [
             {"index": i, "name": feature_name(graph, i), "effect": float(effects.contributions[i])}
             for i in effects.features.tolist()
         ],
-        "what_if": after.tolist() if change else None,
+        "what_if": after.tolist() if change and np.isfinite(after).all() else None,
     }
     return Output(data, text_report(graph, effects, WhatIf.of(effects, change, after) if change else None))

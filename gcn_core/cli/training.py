@@ -34,7 +34,7 @@ _FEATURE_ADVICE = {
     "label": "Name the other columns with --features.",
     "id": "Name the other columns with --features.",
     "scale": "Standardise the columns, or name others with --features.",
-    "rows": "--recipe tutorial and --recipe deep leave the rows as they are.",
+    "rows": "--no-normalise-features leaves the rows as they are.",
 }
 
 
@@ -43,6 +43,7 @@ _SETUP_FLAGS = (
     "norm",
     "self_loops",
     "remedy",
+    "normalise_features",
     "layers",
     "hidden",
     "steps",

@@ -99,6 +99,8 @@ class Run(Displayable):
         What always answering the largest class would score on the test nodes, if there are any.
     inputs
         The features that it was trained on, against which `predict` holds those of another graph.
+    classes
+        The class that each column of `probabilities` stands for.
 
     Examples
     --------
@@ -127,6 +129,7 @@ class Run(Displayable):
     split: Array | None = None
     largest_class_accuracy: float | None = None
     inputs: Inputs | None = None
+    classes: tuple[str, ...] = ()
 
     @property
     def train_mask(self) -> Array:
@@ -183,7 +186,7 @@ class Run(Displayable):
         Returns
         -------
         ndarray, shape (nodes, classes)
-            The probabilities, with the classes of the graph that was trained on.
+            The probabilities, with a column for each of `classes`.
 
         Raises
         ------

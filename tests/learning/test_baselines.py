@@ -335,4 +335,4 @@ def test_each_reaches_its_published_accuracy_on_cora(options, least, capfd):
     assert main(f"train cora {options} --device cpu --json".split()) == 0
     printed = capfd.readouterr()
     assert min(json.loads(printed.out)["test_accuracy"]) >= least
-    assert ("No label has reached 158 nodes" in printed.err) == ("label-propagation" in options)
+    assert ("158 nodes are reached by no label" in printed.err) == ("label-propagation" in options)

@@ -337,7 +337,7 @@ def test_a_hub_has_its_own_edges_tried_first_and_says_how_many():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"node": "nobody"}, "No node has the name “nobody”.*such as n0"),
+        ({"node": "nobody"}, "No node has the name “nobody”.*such as “n0”"),
         ({"data": "pyg", "node": N_NODES}, "index from 0 to 23"),
         ({"data": "pyg", "node": -1}, "index from 0 to 23"),
         ({"without_edges": [("n0", "n0")]}, "No edge leads"),
@@ -390,3 +390,81 @@ def test_the_prediction_with_a_plain_mean_is_that_of_a_gcn_with_the_same_weights
     hidden = np.maximum(mean @ (graph.inputs @ w["layers.0.weight"]) + w["layers.0.bias"], 0)
     scores = mean @ hidden @ w["layers.1.weight"] + w["layers.1.bias"]
     assert (read_attention(as_task(graph), run).predicted_with_mean == scores.argmax(axis=1)).all()
+
+
+def test_a_run_names_its_own_classes_on_a_graph_that_has_others():
+    names = np.array(["cat", "dog", "fox"])
+    graph = with_labels(random_graph(), names[random_graph().labels].tolist())
+    [run] = gcn.train(graph, device="cpu")
+    node = int(np.flatnonzero((graph.labels == 1) & (run.probabilities.argmax(axis=1) == 1))[0])
+    renamed = with_labels(graph, np.array(["owl", "dog", "fox"])[graph.labels].tolist())
+    for other in (renamed, replace(graph, labels=None, classes=()), gcn.to_pyg(graph)):
+        explanation = gcn.explain(run, other, graph.ids[node] if isinstance(other, gcn.Graph) else node)
+        text = " ".join(str(explanation).split())
+        assert explanation.classes == run.classes == ("cat", "dog", "fox")
+        assert "predicted to be “dog”" in text and "wrong" not in text and "no label" not in text
+
+
+@pytest.mark.parametrize("key", ["adj", "adj_t"])
+def test_a_matrix_beside_the_edge_list_may_be_either_way_round(key):
+    edge_index = torch.tensor([[1, 2, 0], [0, 0, 1]])
+    rows_receive = torch.eye(3).index_put_((edge_index[1], edge_index[0]), torch.ones(3))
+    x = torch.tensor([[0.0, 0], [3, 0], [0, 1]])
+    data = Data(x=x, edge_index=edge_index, **{key: rows_receive})
+    edges = gcn.explain(nn.Identity(), data, 0, forward=lambda model, data: data[key] @ data.x).edges
+    sigmoid = torch.tensor([2.0, -1, 3]).sigmoid().tolist()
+    assert edges == pytest.approx(
+        {(1, 0): sigmoid[0] - sigmoid[1], (2, 0): sigmoid[0] - sigmoid[2], (0, 1): 0}
+    )
+
+
+def test_an_edge_without_which_the_output_is_nan_is_named():
+    def mean(model, data):
+        senders, receivers = data.edge_index
+        totals = torch.zeros_like(data.x).index_add_(0, receivers, data.x[senders])
+        return totals / receivers.bincount(minlength=len(totals))[:, None]
+
+    data = Data(
+        x=torch.tensor([[0.0, 2], [3, 0], [1, 5]]), edge_index=torch.tensor([[0, 1, 1, 2], [1, 0, 2, 1]])
+    )
+    explanation = gcn.explain(nn.Identity(), data, 0, forward=mean)
+    assert np.isnan(explanation.edges[0, 1])
+    assert "Without the edge 0–1 the output is not finite" in " ".join(str(explanation).split())
+    assert explanation._repr_html_()
+
+
+def test_no_edge_is_missed_on_a_path_whose_part_looks_like_the_whole():
+    def three_hops(model, data):
+        a = to_dense_adj(data.edge_index, max_num_nodes=len(data.x))[0] + torch.eye(len(data.x))
+        scale = a.sum(dim=1) ** -0.5
+        return torch.linalg.matrix_power(scale[:, None] * a * scale, 3) @ data.x
+
+    data = gcn.to_pyg(gcn.from_networkx(nx.path_graph(30)))
+    data.x = torch.tensor([[1.0, -1]]).repeat(30, 1)
+    edges = gcn.explain(nn.Identity(), data, 15, forward=three_hops).edges
+    before = three_hops(None, data)[15].softmax(dim=0)[0].item()
+    for a in range(29):
+        after = three_hops(None, remove_by_hand(data, a, a + 1))[15].softmax(dim=0)[0].item()
+        assert edges.get((a, a + 1), 0) == pytest.approx(before - after, abs=1e-6)
+
+
+def test_a_model_that_keeps_the_edges_of_one_layer_is_pointed_out():
+    model = TwoLayers()
+    assert "own copy" not in " ".join(str(explanation_of(model)).split())
+    model.register_buffer("a_hat", torch.eye(N_NODES))
+    assert "own copy" in " ".join(str(explanation_of(model)).split())
+
+
+def test_a_tensor_of_edges_has_one_in_each_column():
+    data = gcn.to_pyg(random_graph())
+    model = TwoLayers()
+    columns = data.edge_index[:, data.edge_index[1] == busiest_node(random_graph())][:, :2]
+    by_pairs = explanation_of(model, without_edges=columns.T.tolist()).what_if
+    assert_allclose(explanation_of(model, without_edges=columns).what_if, by_pairs)
+
+
+def test_a_regression_is_refused():
+    data = gcn.to_pyg(random_graph())
+    data.y = torch.rand(N_NODES)
+    with pytest.raises(ExplorerError, match="not classes"):
+        explanation_of(TwoLayers(), data)

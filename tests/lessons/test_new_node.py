@@ -84,7 +84,7 @@ def test_a_model_that_cannot_take_a_new_node_says_why(settings, reason):
 )
 def test_features_that_cannot_be_read_are_named(text, message):
     with pytest.raises(ExplorerError, match=message):
-        read_features(text, GRAPH)
+        read_features(text, GRAPH, np.zeros(3))
 
 
 @pytest.mark.parametrize("name", slow_except(AWKWARD, ["no edges", "directed", "odd labels"]))

@@ -155,7 +155,7 @@ def block_model(options: GeneratorOptions, unevenness: float | None = None) -> G
     one_hot = np.eye(_BLOCK_FEATURES)[labels]
     features = one_hot + options.noise * rng.normal(size=(n, _BLOCK_FEATURES))
     graph = Graph(tuple(map(str, range(n))), adjacency, features=features.round(3))
-    return with_labels(graph, [_block_name(label) for label in labels])
+    return with_labels(graph, [_block_name(label) for label in labels.tolist()])
 
 
 def _block_name(label: int) -> str:

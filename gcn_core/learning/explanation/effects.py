@@ -44,6 +44,8 @@ class Predictor(Protocol):
     edges_in_reach: Array
     #: About how many numbers are handled in trying one edge.
     cost: int
+    #: Whether the model holds a copy of the edges, which no change reaches.
+    keeps_edges: bool
 
     def probabilities(self, change: Change) -> Array:
         """Return the node's probabilities (classes,) after a change."""
@@ -75,6 +77,10 @@ class Effects:
         How many edges can matter, whether they were tried or not.
     contributions
         Gradient × input for each feature.
+    fatal_edges
+        The ends of the tried edges without which the output is not finite. They are not among ``edges``.
+    model_keeps_edges
+        Whether the model holds a copy of the edges, from which none was removed.
     """
 
     node: int
@@ -85,6 +91,8 @@ class Effects:
     without_edge: Array
     n_edges_in_reach: int
     contributions: Array
+    fatal_edges: tuple[tuple[int, int], ...] = ()
+    model_keeps_edges: bool = False
 
     @property
     def predicted(self) -> int:
@@ -115,10 +123,12 @@ def measure_effects(predictor: Predictor, max_edges: int | None = None) -> Effec
             _("The model's output for this node is not finite, so there is no prediction to explain.")
         )
     predicted = int(probabilities.argmax())
-    without_edge = outcomes[1:]
-    by_size = np.argsort(-abs(probabilities[predicted] - without_edge[:, predicted]), kind="stable")
-    edges = edges[by_size]
     senders, receivers, _weights = predictor.graph.edge_list()
+    is_finite = np.isfinite(outcomes[1:]).all(axis=1)
+    fatal = edges[~is_finite]
+    without_edge = outcomes[1:][is_finite]
+    by_size = np.argsort(-abs(probabilities[predicted] - without_edge[:, predicted]), kind="stable")
+    edges = edges[is_finite][by_size]
     return Effects(
         predictor.node,
         probabilities,
@@ -128,6 +138,8 @@ def measure_effects(predictor: Predictor, max_edges: int | None = None) -> Effec
         without_edge[by_size],
         n_edges_in_reach=len(predictor.edges_in_reach),
         contributions=np.nan_to_num(predictor.feature_contributions(predicted)),
+        fatal_edges=tuple(zip(senders[fatal].tolist(), receivers[fatal].tolist(), strict=True)),
+        model_keeps_edges=predictor.keeps_edges,
     )
 
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from gcn_core.errors import ExplorerError
-from gcn_core.graphs.graph import Graph, short_name
+from gcn_core.graphs.graph import Graph
 from gcn_core.learning.explanation.effects import Change, EdgeNumbers
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, join_with_commas
 
-_MAX_EXAMPLES = 5
+_MAX_EXAMPLES = 3
+_MAX_QUOTED_LENGTH = 100
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Lookup:
         name = str(operator.index(node) if _is_integer(node) else node)
         if name in graph.ids:
             return graph.ids.index(name)
-        examples = [short_name(graph, index) for index in range(min(graph.n_nodes, _MAX_EXAMPLES))]
+        examples = map(_quote, graph.ids[:_MAX_EXAMPLES])
         raise ExplorerError(
             _(
                 "No node has the name {node}. Give one of this graph's names, such as {examples}.",
@@ -50,6 +51,8 @@ class Lookup:
 
     def change(self, edges: Iterable[Any], features: Iterable[Any]) -> Change:
         """Return the change that takes these pairs of nodes and these features away."""
+        if hasattr(edges, "dim") and hasattr(edges, "T"):  # A tensor has an edge in each column, as in PyG.
+            edges = edges.T.tolist()
         if isinstance(features, str) or _is_integer(features):
             features = [features]
         return Change(
@@ -98,4 +101,4 @@ def _is_index(value: Any, length: int) -> bool:
 
 
 def _quote(value: Any) -> str:
-    return f"“{shorten(str(value), 40)}”"
+    return f"“{shorten(str(value), _MAX_QUOTED_LENGTH)}”"

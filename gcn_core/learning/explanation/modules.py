@@ -23,7 +23,7 @@ from gcn_core.learning.user_models.calling import Forward, class_scores
 from gcn_core.learning.user_models.inputs import device_of, input_for
 from gcn_core.learning.user_models.preserving import preserved
 from gcn_core.learning.user_models.random_streams import RandomStream
-from gcn_core.learning.user_models.recording import reachable_modules, record_layers
+from gcn_core.learning.user_models.recording import plain_attributes, reachable_modules, record_layers
 from gcn_core.runtime.memory import raise_if_cancelled
 from gcn_core.text.translation import _
 
@@ -58,6 +58,18 @@ def _forget_cached_graphs(model: nn.Module) -> None:
             vars(module).update(dict.fromkeys(caches), cached=False)
 
 
+def _keeps_edges(model: nn.Module, graph: Graph) -> bool:
+    """Return whether a module holds a constant with the shape of an adjacency matrix or of an edge list."""
+    for module in reachable_modules(model).values():
+        for _name, value in [*module.named_buffers(recurse=False), *plain_attributes(module)]:
+            if not isinstance(value, Tensor) or value.requires_grad or value.ndim != 2:
+                continue
+            is_edge_list = _is_edge_list(value) and len(value) == 2 and value.shape[1] >= graph.n_edges
+            if is_edge_list or value.shape == (graph.n_nodes, graph.n_nodes):
+                return True
+    return False
+
+
 class ModulePredictor:
     """The `Predictor` for a user's module. `module_predictor` makes it."""
 
@@ -68,6 +80,7 @@ class ModulePredictor:
         self._forward = forward
         self._data = data
         self._edge_numbers = EdgeNumbers(graph)
+        self.keeps_edges = _keeps_edges(model, graph)
         self._random = RandomStream(0, device_of(model))
 
         with self._random.use(advance=False):
@@ -78,10 +91,14 @@ class ModulePredictor:
 
         senders, receivers, _weights = graph.edge_list()
         hops = hops_to(undirected_adjacency(graph), np.array([node]), graph.n_nodes)
-        self._part = self._verified_part(hops <= n_hops)
         is_in_reach = senders != receivers
-        if self._part is not None:
-            is_in_reach &= np.minimum(hops[senders], hops[receivers]) <= n_hops
+        nearer_end = np.minimum(hops[senders], hops[receivers])
+        # The count of hops is too low for some layers, so a wider part gets a second chance.
+        for reach in (n_hops, 2 * n_hops + 1):
+            self._part = self._verified_part(hops <= reach, far_edges=np.flatnonzero(nearer_end > reach))
+            if self._part is not None:
+                is_in_reach &= nearer_end <= reach
+                break
         edges = np.flatnonzero(is_in_reach)
         self.edges_in_reach = nearest_first(edges, hops[senders[edges]], hops[receivers[edges]])
 
@@ -94,12 +111,22 @@ class ModulePredictor:
         """Return the node's probabilities (classes,) after a change."""
         if not change:
             return self._unchanged
-        data = _with_own_features(self._without_edges(change.edges))
+        data = _with_own_features(self._without_edges(np.array(change.edges)))
         if change.features:
             if not _has_feature_matrix(data):
                 raise ExplorerError(_("The model's input has no matrix of features to switch off."))
             data.x[:, list(change.features)] = 0
-        return self._run(data, [self.node])[0].cpu().numpy()
+        try:
+            return self._run(data, [self.node])[0].cpu().numpy()
+        except Exception as error:
+            if change.edges:
+                error.add_note(
+                    _(
+                        "This came once an edge was removed. The model must take all that it knows of the "
+                        "edges from its input."
+                    )
+                )
+            raise
 
     def probabilities_without_each(self, edges: Array) -> Array:
         """Return the probabilities (1 + edges, classes) with all edges, and then without each of these."""
@@ -150,25 +177,29 @@ class ModulePredictor:
             return torch.cat([1 - second, second], dim=1)
         return scores if self._gives_probabilities else scores.softmax(dim=1)
 
-    def _verified_part(self, is_inside: Array) -> "_Part | None":
-        """Return the part with these nodes, or None if the module cannot do with that."""
+    def _verified_part(self, is_inside: Array, far_edges: Array) -> "_Part | None":
+        """Return the part with these nodes, or None if the module needs more, such as these edges."""
         if not _is_edge_list(self._data.edge_index) or any(key in self._data for key in ("adj", "adj_t")):
             return None
         part = _Part(self._data, self._edge_numbers, is_inside, self.node)
         if 2 * len(part.nodes) > max(self.graph.n_nodes, _BATCH_NODES):
             return None
         # The copy in the middle has no edges, which shows if one copy has a bearing on another.
-        data, rows = part.copies_without(np.array([_Part.NO_EDGE, _Part.ALL_EDGES, _Part.NO_EDGE]))
+        copies, rows = part.copies_without(np.array([_Part.NO_EDGE, _Part.ALL_EDGES, _Part.NO_EDGE]))
         with suppress(Exception):
-            on_copies = self._run(data, rows[::2]).cpu().numpy()
-            if np.allclose(on_copies, self._unchanged, rtol=_TOLERANCE, atol=0):
-                return part
+            if self._is_unchanged(copies, rows[::2]):
+                # On a regular graph the part can look just like the whole, however far the module sees.
+                without_far_edges = _with_own_features(self._without_edges(far_edges))
+                return part if self._is_unchanged(without_far_edges, [self.node]) else None
         return None
 
-    def _without_edges(self, edges: tuple[int, ...]) -> Data:
+    def _is_unchanged(self, data: Data, rows: list[int]) -> bool:
+        return np.allclose(self._run(data, rows).cpu().numpy(), self._unchanged, rtol=_TOLERANCE, atol=0)
+
+    def _without_edges(self, edges: Array) -> Data:
         """Return the whole graph without these edges, in whichever forms it holds them."""
         data = copy(self._data)
-        if not edges:
+        if not len(edges):
             return data
         if _is_edge_list(data.edge_index):
             senders, receivers = data.edge_index.cpu().numpy()
@@ -179,12 +210,15 @@ class ModulePredictor:
                 data[key] = self._matrix_without(data[key], edges, rows_send=key == "adj")
         return data
 
-    def _matrix_without(self, matrix: Any, edges: tuple[int, ...], rows_send: bool) -> Tensor:
+    def _matrix_without(self, matrix: Any, edges: Array, rows_send: bool) -> Tensor:
+        """Return a matrix without these edges. ``rows_send`` is PyG's convention for its name."""
         if not isinstance(matrix, Tensor):
             raise ExplorerError(_("Give the edges as edge_index, or as a dense or sparse torch tensor."))
         entries = matrix.to_sparse_coo().coalesce()
         rows, columns = entries.indices().cpu().numpy()
-        numbers = self._edge_numbers.of(rows, columns) if rows_send else self._edge_numbers.of(columns, rows)
+        readings = [self._edge_numbers.of(rows, columns), self._edge_numbers.of(columns, rows)]
+        # Beside an edge_index, the matrix may be either way round. It is read so that the two agree best.
+        numbers = max(readings if rows_send else readings[::-1], key=lambda found: (found >= 0).sum())
         is_kept = torch.from_numpy(~np.isin(numbers, edges))
         kept = torch.sparse_coo_tensor(
             entries.indices()[:, is_kept], entries.values()[is_kept], matrix.shape, check_invariants=False

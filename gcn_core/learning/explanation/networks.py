@@ -34,6 +34,8 @@ _REBUILDING_COST = 30
 class NetworkPredictor:
     """The `Predictor` for a finished run of one of our models."""
 
+    keeps_edges = False
+
     def __init__(self, task: Task, run: Run, node: int) -> None:
         self.graph = task.graph
         self.node = node

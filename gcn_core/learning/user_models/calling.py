@@ -50,6 +50,13 @@ def forward_by_signature(model: nn.Module) -> Forward:
         try:
             return model(*arguments)
         except Exception as error:
+            if len(positional) == 1 and isinstance(error, AttributeError):
+                error.add_note(
+                    _(
+                        "“{name}” was given x. If it is meant to be the whole graph, call it data.",
+                        name=positional[0].name,
+                    )
+                )
             name = positional[1].name if len(positional) > 1 else "edge_index"
             if name not in data and arguments[1:2] and arguments[1] is data.edge_index:
                 error.add_note(

@@ -11,6 +11,9 @@ from typing import Any
 
 from gcn_core.graphs.graph import Graph
 
+#: A menu in the sidebar has room for a name of this many letters.
+MAX_MENU_NAME = 24
+
 
 @dataclass(frozen=True)
 class SettingControl:

@@ -59,9 +59,10 @@ def describe_unreached(task: Task, run: Run) -> str:
     if not reach.n_unreached:
         return _("The labels have reached every node.")
     return ngettext(
-        "No label has reached {n:,} node. It is predicted to be {name}, since no class has more training "
+        "{n:,} node is reached by no label. It is predicted to be {name}, since no class has more training "
         "labels.",
-        "No label has reached {n:,} nodes. They are predicted to be {name}, since no class has more training "
+        "{n:,} nodes are reached by no label. They are predicted to be {name}, since no class has more "
+        "training "
         "labels.",
         reach.n_unreached,
         name=class_name(task.graph, reach.default_class),

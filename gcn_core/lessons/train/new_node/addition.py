@@ -26,18 +26,21 @@ class Addition:
 
     neighbours: tuple[int, ...]
     features: Array
-    #: The old node whose features it has. It is None if they were typed.
+    #: The old node whose features it has. It is None if they were all typed.
     copied: int | None
+    is_typed: bool
 
     @classmethod
     def chosen_in(cls, context: ViewContext[TrainSettings]) -> "Addition":
         """Read the settings. Features that cannot be read raise an `ExplorerError`."""
         graph = context.graph
         typed = context.settings.new_features.strip()
-        if typed:
-            return cls(chosen_neighbours(context), read_features(typed, graph), copied=None)
         copied = explained_node(context)
-        return cls(chosen_neighbours(context), graph.inputs[[copied]].toarray()[0], copied)
+        features = graph.inputs[[copied]].toarray()[0]
+        if not typed:
+            return cls(chosen_neighbours(context), features, copied, is_typed=False)
+        features = read_features(typed, graph, features)
+        return cls(chosen_neighbours(context), features, copied if "=" in typed else None, is_typed=True)
 
     def to(self, graph: Graph) -> Graph:
         """Return the graph with this node as its last one, and without labels.
@@ -71,16 +74,16 @@ def chosen_neighbours(context: ViewContext[TrainSettings]) -> tuple[int, ...]:
     return tuple(graph.adjacency[[copied]].indices[:_FIRST_EDGES].tolist()) or (copied,)
 
 
-def read_features(text: str, graph: Graph) -> Array:
-    """Read a row of X: either all its numbers, or some as ``name=number`` with the others at 0.
+def read_features(text: str, graph: Graph, copied: Array) -> Array:
+    """Read a row of X: either all its numbers, or some as ``name=number`` with the others as in ``copied``.
 
     >>> graph = Graph(("a",), [[0]], features=[[1, 2, 3]], feature_names=("age", "hours", "pay"))
-    >>> read_features("4, 5 6", graph).tolist(), read_features("pay = 7, x[0]=-1", graph).tolist()
-    ([4.0, 5.0, 6.0], [-1.0, 0.0, 7.0])
+    >>> [read_features(text, graph, np.ones(3)).tolist() for text in ("4, 5 6", "pay = 7, x[0]=-1")]
+    [[4.0, 5.0, 6.0], [-1.0, 1.0, 7.0]]
     """
     width = graph.inputs.shape[1]
     if "=" in text:
-        row = np.zeros(width)
+        row = copied.copy()
         for item in filter(str.strip, re.split("[,;，、]", text)):
             name, _equals, value = item.rpartition("=")
             row[_read_column(name.strip() or item.strip(), graph)] = _read_number(value)

@@ -55,6 +55,11 @@ def describe_addition(addition: Addition, graph: Graph) -> str:
     """Say where the new node's features come from, and which edges it has."""
     if addition.copied is None:
         features = _("The new node has the typed features.")
+    elif addition.is_typed:
+        features = _(
+            "The new node has the features of node {node}, with your changes.",
+            node=node_name(graph, addition.copied),
+        )
     else:
         features = _("The new node has the features of node {node}.", node=node_name(graph, addition.copied))
     if not addition.neighbours:

@@ -5,10 +5,11 @@ import numpy as np
 from gcn_core.errors import ExplorerError
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Graph
+from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.structure import hops_to, undirected_adjacency
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.controls import MultiSelect, Text
+from gcn_core.lessons.common.controls import MAX_MENU_NAME, MultiSelect, Text
 from gcn_core.lessons.common.specs import Controls
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train.new_node import figures, sentences
@@ -18,6 +19,7 @@ from gcn_core.lessons.train.settings import MAX_TAKEN_AWAY, MAX_TYPED_LENGTH, Tr
 from gcn_core.lessons.train.why.effects_view import MAX_WHOLE_NODES, probability_figure
 from gcn_core.lessons.train.why.selection import explained_node
 from gcn_core.runtime.cache import array_digest, cached
+from gcn_core.text.notation import shorten_all
 from gcn_core.text.translation import _
 
 #: The menu of nodes to join lists at most so many, the nearest to the node that is copied.
@@ -88,7 +90,11 @@ def sidebar(context: ViewContext[TrainSettings]) -> Controls:
     neighbours = chosen_neighbours(context)
     hops = hops_to(undirected_adjacency(graph), np.array([explained_node(context)]), graph.n_nodes)
     listed = [*np.argsort(hops, kind="stable")[:_MAX_LISTED].tolist(), *neighbours]
-    choices = {node: graph.ids[node] for node in listed}
+    names = shorten_all(graph.ids, MAX_MENU_NAME) if graph.n_nodes <= MAX_EDITABLE_NODES else graph.ids
+    choices = {node: names[node] for node in listed}
     yield MultiSelect("new_edges", _("Joined to"), choices, MAX_TAKEN_AWAY, value=list(neighbours))
-    hint = _("Type all the numbers, or only some, as in x[0]=1, x[5]=0.5. The others are then 0.")
+    hint = _(
+        "Type all the numbers, or only some, as in x[0]=1, x[5]=0.5. The others then stay as they were "
+        "copied."
+    )
     yield Text("new_features", _("Or type its features"), MAX_TYPED_LENGTH, help=hint)

@@ -37,16 +37,18 @@ def class_name(graph: Graph, label: int) -> str:
     return shorten(graph.class_titles[label], _MAX_NAME, graph.class_titles)
 
 
-def with_named_classes(graph: Graph, n_classes: int) -> Graph:
-    """Return the graph with a name for each column of a model's output.
+def with_output_classes(graph: Graph, n_outputs: int, trained_classes: tuple[str, ...] = ()) -> Graph:
+    """Return the graph with a model's classes as its first ones, in the order of the output's columns.
 
-    If the graph has another number of classes, the columns go by their indices. Its labels are then kept only
-    if they are such indices themselves, as those of a PyG graph are.
+    A model that does not know its classes is taken to have the graph's, if they are as many. Labels are
+    matched by name. If no name is shared, they are matched by position, or dropped if that cannot be right.
     """
-    if len(graph.classes) == n_classes:
+    classes = trained_classes or tuple(map(str, range(n_outputs)))
+    are_as_many = len(graph.classes) == n_outputs
+    if graph.classes == classes or (are_as_many and not trained_classes):
         return graph
-    indices = tuple(map(str, range(n_classes)))
-    labels = None
-    if graph.labels is not None and set(graph.classes) <= set(indices):
-        labels = np.array([*map(int, graph.classes), NO_LABEL])[graph.labels]
-    return replace(graph, labels=labels, classes=indices)
+    if graph.labels is None or set(classes).isdisjoint(graph.classes):
+        return replace(graph, labels=graph.labels if are_as_many else None, classes=classes)
+    classes = tuple(dict.fromkeys([*classes, *graph.classes]))
+    new_labels = np.array([*map(classes.index, graph.classes), NO_LABEL])
+    return replace(graph, labels=new_labels[graph.labels], classes=classes)

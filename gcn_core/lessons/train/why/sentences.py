@@ -76,6 +76,13 @@ def describe_prediction(effects: Effects, graph: Graph) -> str:
 def _describe_edges(effects: Effects, graph: Graph) -> str:
     if not effects.n_edges_in_reach:
         return _("No edge has a bearing on that.")
+    if effects.fatal_edges:
+        return _(
+            "Without the edge {edge} the output is not finite, so its effect is unknown. The model may "
+            "divide "
+            "by a degree of 0.",
+            edge=edge_name(graph, *effects.fatal_edges[0]),
+        )
     strongest = Strongest.of(effects.edge_effects)
     values = {}
     for role, position in (("supporting", strongest.supporting), ("opposing", strongest.opposing)):
@@ -110,7 +117,7 @@ def _describe_features(effects: Effects, graph: Graph) -> str:
 
 def describe_tried_edges(effects: Effects) -> str:
     """Say how many edges were removed in turn, and of how many that can matter."""
-    n_tried = len(effects.edges)
+    n_tried = len(effects.edges) + len(effects.fatal_edges)
     if not effects.n_edges_in_reach:
         return ""
     if n_tried < effects.n_edges_in_reach:
@@ -126,6 +133,11 @@ def describe_tried_edges(effects: Effects) -> str:
 
 def describe_unused_edges(effects: Effects) -> str:
     """Point out a model that seems not to read the edges that it is given."""
+    if effects.model_keeps_edges:
+        return _(
+            "The model seems to keep its own copy of the edges, from which none was removed. The effects "
+            "cover only the edges that it reads from its input."
+        )
     if not len(effects.edges) or (effects.without_edge != effects.probabilities).any():
         return ""
     return _(
@@ -136,7 +148,9 @@ def describe_unused_edges(effects: Effects) -> str:
 
 def describe_truth(effects: Effects, graph: Graph) -> str:
     """Say whether the prediction is right, if the node has a label."""
-    if graph.labels is None or graph.labels[effects.node] == NO_LABEL:
+    if graph.labels is None:
+        return ""
+    if graph.labels[effects.node] == NO_LABEL:
         return _("This node has no label.")
     label = int(graph.labels[effects.node])
     if label == effects.predicted:

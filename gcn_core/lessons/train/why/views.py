@@ -91,7 +91,15 @@ def attention_view(context: ViewContext[TrainSettings], run: Run) -> View:
     chosen = ChosenHead(_attention_of(context, run), *chosen_layer_and_head(context.settings, heads))
     gcn = context.operator_for("sym", run.setup.self_loops)
     split = Split.of(graph, context.settings.split_rule)
+    worth = attention_worth(context, run)
     notes = []
+    if worth.accuracy <= split.largest_class_share:
+        notes.append(
+            _(
+                "This GAT does no better than always predicting the largest class, so its attention says "
+                "little."
+            )
+        )
     if context.settings.graph == "noisy-neighbours" and not context.settings.communities:
         notes.append(_("The nodes without a label are decoys, whose features show a class chosen at random."))
     footnote = _(
@@ -102,5 +110,5 @@ def attention_view(context: ViewContext[TrainSettings], run: Run) -> View:
         [attention_charts(graph, chosen, explained_node(context), gcn)],
         notes=notes,
         footnotes=[footnote],
-        answer=sentences.describe_attention(attention_worth(context, run), split.evaluated_role),
+        answer=sentences.describe_attention(worth, split.evaluated_role),
     )
