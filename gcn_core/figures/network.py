@@ -83,6 +83,8 @@ class NetworkPanel:
     placement: Placement
     #: The node that the picture is about, whose name is the last to be left out.
     focus: int | None = None
+    #: Whether a name that does not fit inside its node may be written beside it.
+    writes_outer_names: bool = True
 
     @classmethod
     def create(
@@ -369,7 +371,8 @@ class NetworkPanel:
         return {"mode": "markers+text", "text": texts, "textfont": font, "textposition": sides}
 
     def _has_room_for_outer_names(self, n_names: int) -> bool:
-        return n_names <= _MAX_NODES_WITH_NAMES and self.node_size >= MIN_DIAMETER_FOR_NAMES
+        has_room = n_names <= _MAX_NODES_WITH_NAMES and self.node_size >= MIN_DIAMETER_FOR_NAMES
+        return has_room and self.writes_outer_names
 
     @property
     def _written_outer_names(self) -> _OuterNames:

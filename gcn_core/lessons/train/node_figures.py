@@ -1,6 +1,7 @@
 """The panels beside the curves of node classification: the predictions on the graph, and the embedding."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -68,6 +69,8 @@ def add_predictions(
     if len(placement.nodes) < graph.n_nodes:
         title = _("Predictions for {n} of the {all:,} nodes", n=len(placement.nodes), all=graph.n_nodes)
     network = NetworkPanel.create(builder, graph, placement, x, y, title)
+    # In a part of a large graph, names would only crowd the colours. They show on hover.
+    network = replace(network, writes_outer_names=len(placement.nodes) == graph.n_nodes)
     network.draw_edges()
     predicted_nodes = PredictedNodes.create(network)
 
