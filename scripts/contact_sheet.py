@@ -11,7 +11,7 @@ import re
 import subprocess
 from collections.abc import Generator
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
@@ -25,6 +25,7 @@ THEMES = ("light", "dark")
 #: After a page has run, its figures get this long to be drawn.
 DRAWING_MS = 1500
 STILL_TRAINING = re.compile("^(Training: step|Building the model|正在训练|正在构建)")
+DECK_PAGE = "deck"
 COLUMNS = 3
 ROWS = 3
 THUMBNAIL_SIZE = (640, 360)
@@ -51,7 +52,10 @@ def visit_each(
             user.page.goto("/" + address.removeprefix("home"))
             user.page.locator(".st-key-page .stElementContainer").first.wait_for(state="attached")
             user.page.locator("[data-test-script-state=notRunning]").wait_for()
-            user.page.locator(".gcn-answer").filter(has_not_text=STILL_TRAINING).wait_for(state="attached")
+            if urlsplit(address).path != DECK_PAGE:  # That page has no view, and so no answer.
+                user.page.locator(".gcn-answer").filter(has_not_text=STILL_TRAINING).wait_for(
+                    state="attached"
+                )
             user.page.wait_for_timeout(DRAWING_MS)
             yield user
             user.leave()
