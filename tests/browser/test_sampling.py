@@ -15,9 +15,13 @@ def test_a_sample_is_drawn_again(visit):
 
 def test_a_typed_fan_out_is_refused_or_trained_with(visit):
     user = visit("/train?graph=karate&model=sage&pace=full")
+    user.at_rest()
+    user.unfold("Settings")
 
     def type_fan_out(text):
         field = user.page.get_by_role("combobox", name="Fan-out")
+        field.scroll_into_view_if_needed()  # A menu closes when the sidebar scrolls.
+        user.at_rest()
         field.click()
         field.fill(text)
         field.press("Enter")

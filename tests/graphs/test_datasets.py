@@ -103,7 +103,8 @@ def test_a_broken_download_leaves_nothing(served_file, cause):
 
 
 def test_generators_make_what_they_are_called():
-    edges = {name: generate(name, GeneratorOptions(12)).n_edges for name in GENERATORS if name != "blocks"}
+    names = set(GENERATORS) - {"blocks", "noisy-neighbours"}
+    edges = {name: generate(name, GeneratorOptions(12)).n_edges for name in names}
     assert edges == {
         "star": 11, "path": 11, "ring": 12, "grid": 17, "complete": 66, "barbell": 31, "bipartite": 36,
         "tree": 11, "regular": 18, "barabasi-albert": 27,
@@ -114,6 +115,15 @@ def test_generators_make_what_they_are_called():
 def test_block_model_has_the_homophily_asked_for(wanted):
     graph = generate("blocks", GeneratorOptions(2000, homophily=wanted))
     assert homophily(graph) == pytest.approx(wanted, abs=0.03)
+
+
+@pytest.mark.parametrize("size", [36, 37, 600])
+def test_noisy_neighbours_are_classmates_or_marked_decoys(size):
+    graph = generate("noisy-neighbours", GeneratorOptions(size))
+    is_decoy = graph.labels < 0
+    assert homophily(graph) == 1 and (~is_decoy).sum() == size // 2
+    assert (graph.features.toarray()[:, -1] == is_decoy).all()
+    assert (graph.adjacency @ is_decoy == np.where(is_decoy, 0, 6)).all()
 
 
 def test_communities_and_a_stratified_split():

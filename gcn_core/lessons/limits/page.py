@@ -86,7 +86,7 @@ PAGE = PageSpec(
                 N_("How much of a far node's signal gets through?"), ("over-squashing", "resistance")
             ),
             sidebar=squashing.sidebar,
-            more=squashing.shortcut_fields,
+            more=squashing.node_fields,
             toolbar=squashing.toolbar,
             on_click=squashing.handle_click,
         ),

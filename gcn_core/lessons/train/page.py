@@ -179,8 +179,6 @@ def _node_task_sidebar(context: ViewContext[TrainSettings]) -> Controls:
 
 def _live_sidebar(context: ViewContext[TrainSettings]) -> Controls:
     yield from _node_task_sidebar(context)
-    if has_task(context):
-        yield from sampling_controls(context.settings)
     if has_task(context) and context.settings.model == "node2vec":
         yield NodePicker("node", _("Start of the walk"), context.graph)
     if has_task(context) and context.settings.trains_user_model:
@@ -200,15 +198,9 @@ def _node_task_more(context: ViewContext[TrainSettings]) -> Controls:
         if is_ours:
             hint = _("The MLP ignores the edges. The sum-GNN adds up neighbours without normalisation.")
             yield Toggle("baselines", _("Compare with an MLP and a sum-GNN"), help=hint)
+        yield from sampling_controls(context.settings)
         yield from split_controls(context)
         yield from _training_controls(context)
-
-
-def _trained_model_more(context: ViewContext[TrainSettings]) -> Controls:
-    """Yield the settings of a view of a finished run. The live view has those of sampling in its sidebar."""
-    yield from _node_task_more(context)
-    if has_task(context):
-        yield from sampling_controls(context.settings)
 
 
 def _offer_labels(context: ViewContext[TrainSettings]) -> Controls:
@@ -293,7 +285,7 @@ PAGE = PageSpec(
             topic=_RESULTS_TOPIC,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_node_task_sidebar,
-            more=_trained_model_more,
+            more=_node_task_more,
             toolbar=_offer_labels,
             body=Body.TRAINING,
         ),
@@ -303,7 +295,7 @@ PAGE = PageSpec(
             topic=_NODES_TOPIC,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_nodes_sidebar,
-            more=_trained_model_more,
+            more=_node_task_more,
             toolbar=_offer_labels,
             body=Body.TRAINING,
         ),
@@ -313,7 +305,7 @@ PAGE = PageSpec(
             topic=why_controls.topic,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_why_sidebar,
-            more=_trained_model_more,
+            more=_node_task_more,
             toolbar=_why_toolbar,
             body=Body.TRAINING,
             on_click=why_controls.handle_click,

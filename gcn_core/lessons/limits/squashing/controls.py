@@ -16,20 +16,20 @@ _USUAL_MAX_LAYERS = 12
 
 
 def sidebar(context: ViewContext[LimitsSettings]) -> Controls:
-    """Yield the depth, the meaning of a click, and the two nodes."""
+    """Yield the depth, and the meaning of a click."""
     if context.graph.n_nodes < 2:
         return
     yield Slider("squash_layers", _("Layers"), 1, _USUAL_MAX_LAYERS, value=choose_pair(context).layers)
     yield Segments("squash_click", _("A click on a node sets the"), CLICK_TARGETS, full_width=True)
-    yield NodePicker("node", _("Receiver v"), context.graph)
-    yield NodePicker("sender", _("Sender u"), context.graph)
 
 
-def shortcut_fields(context: ViewContext[LimitsSettings]) -> Controls:
-    """Yield the fields that choose a shortcut from the keyboard."""
+def node_fields(context: ViewContext[LimitsSettings]) -> Controls:
+    """Yield the fields that choose the two nodes and a shortcut from the keyboard."""
     graph = context.graph
     if graph.n_nodes < 2:
         return
+    yield NodePicker("node", _("Receiver v"), graph)
+    yield NodePicker("sender", _("Sender u"), graph)
     for setting, label in (("shortcut_from", _("Shortcut from")), ("shortcut_to", _("Shortcut to"))):
         if graph.n_nodes > MAX_EDITABLE_NODES:
             yield NodePicker(setting, label, graph)
