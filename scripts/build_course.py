@@ -541,7 +541,7 @@ STEPS = (
             "After k layers, entry (i, j) of Âᵏ says how much node j can influence node i. It is a sum over "
             "all walks of k steps, of the product of the weights along each walk.\n\n"
             "Here all that passes between the two halves must cross one edge, so little of it arrives. This "
-            "is called over-squashing."
+            "is called over-squashing. The picture stays at 0 layers until you answer."
         ),
         afterword="More layers reach further, but they cannot widen the bottleneck.",
         settings=BARBELL,

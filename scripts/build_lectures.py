@@ -728,7 +728,7 @@ LECTURE_4 = (
         settings={"new_edges": [], **NEW_PAPER},
     ),
     scene(
-        "Why Node2Vec cannot do that",
+        "A GCN can do this, and Node2Vec cannot",
         page="train",
         view="why",
         notes=(
@@ -750,8 +750,8 @@ LECTURE_4 = (
         ),
         question="How many nodes lie within three hops of a typical node?",
         reveal={"reach_mode": "growth", "figures": ["growth"]},
-        figures=("sampled-tree",),
-        settings={"graph": "facebook", "reach_mode": "sample"},
+        figures=("receptive-field",),
+        settings={"graph": "facebook", "hops": 3, "hop": 1},
     ),
     scene(
         "Sampling the neighbours",

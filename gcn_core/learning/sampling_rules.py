@@ -40,7 +40,8 @@ def parse_fan_out(given: Any) -> tuple[int, ...]:
     if not all(is_count(value) and value <= MAX_FAN_OUT for value in values):
         raise ExplorerError(
             _(
-                "Write the fan-out as one whole number from 1 to {most:,} for each layer, such as 10,10.",
+                "Write the fan-out as one whole number from 1 to {most:,} for each layer, such as 10,10. "
+                "For all neighbours, give the highest degree.",
                 most=MAX_FAN_OUT,
             )
         )

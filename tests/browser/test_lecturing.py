@@ -159,7 +159,9 @@ def test_exported_pages_work_offline_and_labels_stay_text(visit, tmp_path):
     user.press("Play")
     user.page.wait_for_function("document.querySelector('.js-plotly-plot').data.at(-1).opacity === 1")
     assert user.page.evaluate("drawn.isConnected"), "a figure that is drawn anew at each frame blinks"
-    user.sees("The update turns the aggregate")
+    user.sees("The update gives 0 here")
+    buttons = user.page.locator(".modebar-btn").evaluate_all("all => all.map((each) => each.dataset.title)")
+    assert buttons and not any("Share" in title for title in buttons), "no button uploads the figure"
 
 
 def test_an_answer_is_on_screen_without_scrolling(visit):

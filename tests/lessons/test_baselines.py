@@ -44,7 +44,7 @@ def test_the_nodes_said_to_be_unreached_are_those_that_got_no_label(task, rounds
     text = baseline_sentences.describe_unreached(task, run)
     assert ("every node" in text) == (not is_unreached.any())
     for predicted in run.probabilities[is_unreached].argmax(axis=1):
-        assert f"reached {is_unreached.sum()} node" in text and f"“{'ab'[predicted]}”" in text
+        assert text.startswith(f"{is_unreached.sum()} node") and f"“{'ab'[predicted]}”" in text
 
 
 @given(graphs(), st.sampled_from([0.25, 1, 4]), st.sampled_from([0.25, 1, 4]))

@@ -111,6 +111,11 @@ def test_what_is_said_of_two_nodes_is_true(graph, choice):
     cuts = [
         edge for edge in network.edges if not nx.has_path(nx.restricted_view(network, [], [edge]), 0, last)
     ]
+    are_only_edges = [any(len(set(network[node]) - {node}) == 1 for node in edge) for edge in cuts]
+    assert ("has no other" in sentences.describe_bottleneck(graph, reach)) == (
+        bool(cuts) and all(are_only_edges)
+    )
+    cuts = [edge for edge, is_only_edge in zip(cuts, are_only_edges, strict=True) if not is_only_edge]
     bottleneck = Bottleneck.of(reach.flow)
     assert ("bottleneck" in sentences.describe_bottleneck(graph, reach)) == bool(cuts)
     if cuts:
@@ -146,7 +151,12 @@ def test_what_is_said_of_a_shortcut_is_true(graph, choice, data):
     elif graph.directed:
         assert "cannot be computed" in built.answer and "need an undirected graph" in words(built)
     else:
-        change = dense_rate(longer, choice, 0) - dense_rate(graph, choice, 0)
+        before, after = dense_rate(graph, choice, 0), dense_rate(longer, choice, 0)
+        change = after - before
+        if "hardly changes" in built.answer:
+            layers = np.ceil(np.log(0.01) / np.log(np.clip([before, after], 0.01, None)) - 1e-6)
+            assert layers[0] == layers[1]
+            return
         assert ("It speeds up" in built.answer) == (change < -1e-9)
         assert ("slows" in built.answer) == (change > 1e-9)
 
@@ -265,7 +275,7 @@ def test_clicks_draw_a_shortcut_or_choose_the_nodes():
         ("0.0056", True, "1/180"),
         ("1/100", False, "left out the self-loops"),
         ("1", False, "not divided by any degree"),
-        ("0", False, "power of one entry"),
+        ("0", False, "Find every walk"),
         ("0.5", False, "Multiply the entries"),
     ],
 )

@@ -93,3 +93,16 @@ def test_a_new_node_on_an_awkward_graph(name, edges):
     built = view("train", AWKWARD[name], view="why", node_lens="new", features="random", new_edges=edges)
     check_view(built, name)
     check_exports(built, name)
+
+
+def test_the_old_nodes_stay_in_place_when_the_new_one_is_joined():
+    cora = gcn.load_graph("cora")
+    neighbour = int(cora.adjacency[[cora.ids.index("1035")]].indices[0])
+    names, places = [], []
+    for edges in ((), (neighbour,)):
+        built = view("train", graph="cora", view="why", node_lens="new", node="1035", new_edges=edges)
+        [nodes] = [trace for trace in built.charts[0].figure["data"] if trace.get("name") == "nodes"]
+        names.append([text.split(":")[0] for text in nodes["hovertext"]])
+        places.append(np.array(nodes["x"][:-1]) / nodes["x"][0])  # The panel may stretch the whole.
+    assert names[0] == names[1]
+    assert places[0] == pytest.approx(places[1], rel=1e-3)

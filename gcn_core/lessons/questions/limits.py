@@ -138,7 +138,9 @@ def _influence_mistakes(context: QuestionContext, pair: selection.NodePair) -> l
     hint = _(
         "That is the power of one entry of Â. A power of the matrix also has the walks through other nodes."
     )
-    return [mistake for mistake in [Mistake(entry_power, hint), *mistakes] if np.isfinite(mistake.answer)]
+    if entry_power:  # A reply of 0 need not come from this mistake.
+        mistakes.insert(0, Mistake(entry_power, hint))
+    return [mistake for mistake in mistakes if np.isfinite(mistake.answer)]
 
 
 def ask_shortcut_effect(context: QuestionContext) -> Question:

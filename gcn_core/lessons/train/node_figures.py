@@ -37,6 +37,8 @@ _GRAPH_X = (PANELS_LEFT, 0.665)
 _EMBEDDING_X = (0.68, 1)
 #: The pixels between the panels and their key.
 _KEY_GAP = 6
+#: A narrower share of the figure than this gets a shorter title.
+_ROOM_FOR_LONG_TITLE = 0.34
 _REGION_OPACITY = 0.18
 #: Among more nodes than this, a hub or two lie so far out that they would leave the rest no room.
 _MANY_NODES = 200
@@ -68,6 +70,8 @@ def add_predictions(
     title = _("Predicted classes")
     if len(placement.nodes) < graph.n_nodes:
         title = _("Predictions for {n} of the {all:,} nodes", n=len(placement.nodes), all=graph.n_nodes)
+        if x[1] - x[0] < _ROOM_FOR_LONG_TITLE:
+            title = _("Predictions for {n} nodes", n=len(placement.nodes))
     network = NetworkPanel.create(builder, graph, placement, x, y, title)
     # In a part of a large graph, names would only crowd the colours. They show on hover.
     network = replace(network, writes_outer_names=len(placement.nodes) == graph.n_nodes)

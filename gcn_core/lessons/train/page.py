@@ -227,6 +227,12 @@ def _why_sidebar(context: ViewContext[TrainSettings]) -> Controls:
         yield from one_node.sidebar(context)
 
 
+def _why_more(context: ViewContext[TrainSettings]) -> Controls:
+    if has_task(context):
+        yield from why_controls.more(context)
+    yield from _node_task_more(context)
+
+
 def _why_toolbar(context: ViewContext[TrainSettings]) -> Controls:
     return why_controls.toolbar(context) if has_task(context) else _offer_labels(context)
 
@@ -305,7 +311,7 @@ PAGE = PageSpec(
             topic=why_controls.topic,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_why_sidebar,
-            more=_node_task_more,
+            more=_why_more,
             toolbar=_why_toolbar,
             body=Body.TRAINING,
             on_click=why_controls.handle_click,

@@ -113,9 +113,9 @@ def _draw_current(network: NetworkPanel, flow: UnitCurrent) -> None:
 
 
 def _draw_shortcut(network: NetworkPanel, ends: Sequence[int]) -> None:
-    if len(ends) == 1:
+    if ends:
         network.draw_markers(network.points[ends], {"size": network.node_size + 20, "color": _SHORTCUT})
-    elif ends:
+    if len(ends) == 2:
         network.draw_edge(ends[0], ends[1], _SHORTCUT_WIDTH, _SHORTCUT)
 
 

@@ -39,17 +39,21 @@ class Bottleneck:
 
     ends: tuple[int, int]
     current: float
-    #: How many edges lie on every path between the two nodes. If any does, this edge is one of them.
+    #: How many edges lie on every path between the two nodes, apart from a node's only edge. If any does,
+    #: this edge is one of them.
     n_bridges: int
+    #: Whether it is the only edge of one of its ends.
+    is_only_edge: bool
 
     @classmethod
     def of(cls, flow: UnitCurrent) -> "Bottleneck":
         """Find the first of the edges that tie for the most current."""
-        bridges = carrying_bridges(flow)
+        is_only_edge = (np.bincount(flow.edges.ravel())[flow.edges] == 1).any(axis=1)
+        bridges = [edge for edge in carrying_bridges(flow) if not is_only_edge[edge]]
         ties = np.flatnonzero(flow.currents >= (1 - _ROUNDING) * flow.currents.max())
         busiest = bridges[0] if bridges else ties[0]
         one, other = flow.edges[busiest].tolist()
-        return cls((one, other), float(flow.currents[busiest]), len(bridges))
+        return cls((one, other), float(flow.currents[busiest]), len(bridges), bool(is_only_edge[busiest]))
 
 
 @dataclass(frozen=True)

@@ -133,6 +133,10 @@ def describe_bottleneck(graph: Graph, reach: Reach) -> str:
             n=found.n_bridges,
             **values,
         )
+    if found.is_only_edge:
+        return _(
+            "The edge {edge} carries all of the current, but only because one node has no other.", **values
+        )
     return _("No edge carries more of the current between the two nodes than {edge}, with {share}.", **values)
 
 
@@ -151,6 +155,11 @@ def describe_cost(effect: ShortcutEffect) -> str:
     after = effect.after.smoothing
     if change in _WITHOUT_RATES or before is None or after is None:
         return _(_WITHOUT_RATES[change])
+    if change != "same" and before.layers is not None and before.layers == after.layers:
+        return _(
+            "It hardly changes over-smoothing: the smoothing rate λ goes from {before} to {after}.",
+            **_format_change(before.rate, after.rate, is_same=False),
+        )
     return _(_RATE_CHANGES[change], **_format_change(before.rate, after.rate, is_same=change == "same"))
 
 

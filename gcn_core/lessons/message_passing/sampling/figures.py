@@ -42,6 +42,7 @@ def growth_figure(growth: Growth, bounds: Sequence[int]) -> PlotlyDict:
     yaxis = axis(_("Nodes (log scale)"), logarithmic=True, dtick=1, tickformat=",")
     panel = builder.add_panel(xaxis=axis(_("Hops, one for each layer")), yaxis=yaxis)
     hops = [str(hop) for hop in range(1, len(bounds) + 1)]
+    bounds = [min(bound, growth.n_nodes) for bound in bounds]
     means = [format_mean(mean, growth.is_exact) for mean in growth.means]
     series = [
         (_("With all neighbours (mean)"), growth.means, theme.ACCENT, means),

@@ -1,5 +1,6 @@
 """The pictures of a new node: where it stands, and how the old predictions move."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -24,29 +25,30 @@ _LISTED = 6
 _N_DIRECTIONS = 24
 
 
-def place_in_whole(whole: Placement, neighbours: tuple[int, ...]) -> Placement:
-    """Add the new node to the picture of a whole graph, in a free place near its neighbours."""
-    points = whole.points
-    centre = points[np.isin(whole.nodes, neighbours)].mean(axis=0) if neighbours else points.min(axis=0)
+def place_new_node(old: Placement, new: int, neighbours: tuple[int, ...]) -> Placement:
+    """Add the new node to a picture of old ones, in a free place near its neighbours."""
+    points = old.points
+    centre = points[np.isin(old.nodes, neighbours)].mean(axis=0) if neighbours else points.min(axis=0)
     distances = np.linalg.norm(points[:, None] - points, axis=-1)
     np.fill_diagonal(distances, np.inf)
-    spacing = float(np.median(distances.min(axis=1)))
+    spacing = float(np.median(distances.min(axis=1))) if len(points) > 1 else 1.0
     angles = np.linspace(0, 2 * np.pi, _N_DIRECTIONS, endpoint=False)
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     candidates = centre + spacing * np.vstack([radius * directions for radius in (0.6, 1.2, 1.8)])
     room = np.linalg.norm(candidates[:, None] - points, axis=-1).min(axis=1)
     # The first candidate with enough room is the nearest such. If none has enough, the roomiest is taken.
     place = candidates[np.minimum(room, spacing).argmax()]
-    return Placement(np.append(whole.nodes, len(whole.nodes)), np.vstack([points, place]))
+    return Placement(np.append(old.nodes, new), np.vstack([points, place]))
 
 
-def place_part(grown: Graph, example: int) -> Placement:
-    """Place the nodes nearest to the new one or, while that has no edges, nearest to an example."""
-    new = grown.n_nodes - 1
-    has_edges = grown.degrees[new] > 0
-    near = neighbourhood(grown, new if has_edges else example, _PART_HOPS, _PART_NODES).nodes
-    nodes = near if has_edges else np.append(new, near)
-    return Placement(nodes, layout_of(grown, nodes))
+def place_part(graph: Graph, centre: int, needed: Iterable[int]) -> Placement:
+    """Place the old nodes nearest to one, and any others that are needed.
+
+    The new node has no say in the layout, so the picture stays in place as its edges change.
+    """
+    near = neighbourhood(graph, centre, _PART_HOPS, _PART_NODES).nodes
+    nodes = np.array(list(dict.fromkeys([*near.tolist(), *needed])))
+    return Placement(nodes, layout_of(graph, nodes))
 
 
 def network_figure(grown: Graph, placement: Placement, arrival: Arrival) -> PlotlyDict:

@@ -20,7 +20,7 @@ from gcn_core.lessons.train.why.effects_view import MAX_WHOLE_NODES, probability
 from gcn_core.lessons.train.why.selection import explained_node
 from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.text.notation import shorten_all
-from gcn_core.text.translation import _
+from gcn_core.text.translation import _, join_sentences
 
 #: The menu of nodes to join lists at most so many, the nearest to the node that is copied.
 _MAX_LISTED = 3000
@@ -51,11 +51,17 @@ def new_node_view(context: ViewContext[TrainSettings], run: Run) -> View:
 
     grown = addition.to(graph)
     if graph.n_nodes <= MAX_WHOLE_NODES:
-        placement = figures.place_in_whole(context.placement, addition.neighbours)
+        old = context.placement
     else:
-        placement = figures.place_part(grown, explained_node(context))
-    figure = figures.network_figure(grown, placement, arrival)
-    network = Chart("new-node", figure, sentences.describe_addition(addition, graph))
+        # The first of the nodes that change class is the one that the answer names.
+        named = arrival.most_affected[: min(1, len(arrival.switched))].tolist()
+        old = figures.place_part(graph, explained_node(context), needed=[*addition.neighbours, *named])
+    placement = figures.place_new_node(old, graph.n_nodes, addition.neighbours)
+    caption = sentences.describe_addition(addition, graph)
+    if len(old.nodes) < graph.n_nodes:
+        part = _("Of the {all:,} old nodes, {n} are drawn.", n=len(old.nodes), all=graph.n_nodes)
+        caption = join_sentences(caption, part)
+    network = Chart("new-node", figures.network_figure(grown, placement, arrival), caption)
     caption = _("Each pair of bars divides a node's probability among the classes, before and after.")
     shifts = Chart("old-nodes", figures.shifts_figure(graph, arrival), caption, (_table(graph, arrival),))
     prediction = Chart(

@@ -38,10 +38,15 @@ def topic(settings: TrainSettings) -> Topic:
 
 
 def sidebar(context: ViewContext[TrainSettings]) -> Controls:
-    """Yield the controls for the effects or for the attention."""
+    """Yield the choice of layer and head, if attention is shown."""
     if context.settings.node_lens == "attention":
         yield from _attention_controls(context)
-    elif not context.settings.setups()[0].reuse_problem:
+
+
+def more(context: ViewContext[TrainSettings]) -> Controls:
+    """Yield the menus that do from the keyboard what a click on an edge or a bar does."""
+    settings = context.settings
+    if settings.node_lens == "effects" and not settings.setups()[0].reuse_problem:
         yield from _what_if_controls(context)
 
 
