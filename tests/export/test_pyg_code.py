@@ -125,7 +125,8 @@ def test_the_complete_notebook_runs_in_jupyter_and_learns_cora(tmp_path):
     notebook = nbformat.read(written(files, tmp_path) / "complete.ipynb", 4)
     nbformat.validate(notebook)
     NotebookClient(notebook, timeout=PATIENCE, resources={"metadata": {"path": tmp_path}}).execute()
-    assert 0.77 < float(notebook.cells[-1].outputs[0].text.split()[-1]) < 0.84
+    printed = "".join(output.text for output in notebook.cells[-1].outputs)  # It may come in several parts.
+    assert 0.77 < float(printed.split()[-1]) < 0.84
     assert [cell.cell_type for cell in notebook.cells] == ["markdown", "code"] * (len(notebook.cells) // 2)
     texts = [
         files["complete.ipynb"],

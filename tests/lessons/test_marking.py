@@ -19,7 +19,7 @@ from tests.support.graphs import OPERATORS, labelled
 
 #: Each rounding gives the number of digits, whether they are significant ones, and how the rest is dropped.
 ROUNDINGS = list(product((1, 2, 3), (True, False), (ROUND_HALF_UP, ROUND_HALF_EVEN, ROUND_DOWN)))
-NEEDS_TRAINING = {"winner", "accuracy", "links", "molecules"}
+NEEDS_TRAINING = {"strongest-edge", "attention", "new-node", "winner", "accuracy", "links", "molecules"}
 
 
 def format_rounded(values, digits, significant, mode):

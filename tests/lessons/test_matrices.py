@@ -302,9 +302,25 @@ def test_normalisation_is_said_to_help_only_where_it_does(graph, choice):
         return
     plain_size = np.sqrt(np.mean(values_after_ten_layers("sum") ** 2))
     is_steady = 0.1 < size < 10 and (values <= 0.1).mean() <= 0.5
-    assert ("does not keep" in answer) == (not is_steady)
+    has_runaway_node = values.max() >= 10 and plain_size < 10
+    assert ("does not keep" in answer) == (not is_steady or has_runaway_node)
     assert ("from exploding" in answer) == (is_steady and plain_size >= 10)
-    assert number(answer, "their size by #") == approx(plain_size, rel=0.01)
+    assert number(answer, "(?:their size by|all end at) #") == approx(plain_size, rel=0.01)
+
+
+def test_one_node_that_grows_tenfold_is_not_called_steady():
+    star = Graph.from_edges([(leaf, 0) for leaf in range(1, 101)], directed=True)
+    answer = view("matrices", star, operator_lens="derivation").answer
+    peak = np.linalg.matrix_power(a_hat(star, "sym", True), 10).sum(axis=1).max()
+    assert "does not keep" in answer and number(answer, "# times at one node") == approx(peak, rel=0.01)
+
+
+def test_the_range_of_a_weighted_graphs_entries_is_given_in_decimals():
+    graph = Graph.from_edges([("a", "b", 10), ("b", "c", 0.1), ("c", "d", 5), ("a", "c", 0.5)])
+    answer = view("matrices", graph).answer
+    assert "√" not in answer and number(answer, r"to #\.$") == approx(
+        a_hat(graph, "sym", True).max(), rel=0.01
+    )
 
 
 def vectors_in(text):

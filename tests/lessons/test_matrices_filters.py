@@ -114,8 +114,8 @@ def test_layers_are_called_a_low_pass_filter_only_if_they_smooth_the_signal(grap
     assert ("remove this signal" in answer) == (abs(y).max() < 1e-9)
     if "remove" not in answer:
         first, last = (1 - each @ s @ each / (each @ each) for each in (x, y))
-        assert ("low-pass" in answer) == (last < first - 1e-6)
-        assert ("rises" in answer) == (last > first + 1e-6)
+        assert ("low-pass" in answer) == (last < min(first - 1e-6, 0.95 * first))
+        assert ("rises" in answer) == (last > max(first + 1e-6, 1.05 * first))
         assert number(answer, "(?:from|still) #") == pytest.approx(first, rel=0.05, abs=1e-6)
         assert number(answer, r"(?:\d to|still) #") == pytest.approx(last, rel=0.05, abs=1e-6)
 

@@ -54,7 +54,7 @@ _OPERATOR_DEFINITIONS = {
     ),
 }
 _MAX_NAMED_NODES = 3
-#: An exact form with more characters than this, such as √2000/√2553, says less than a decimal does.
+#: A fraction with more characters than this, such as √2000/√2553, says less than a decimal does.
 _MAX_READABLE_LENGTH = 6
 _MAX_VECTOR_ENTRIES = 4
 
@@ -66,7 +66,7 @@ def describe_entries(entries: Entries, format_weight: Callable[[float], str]) ->
         return join_sentences(definition, _("On this graph every entry is 0, so no message is sent."))
     smallest = format_weight(entries.smallest)
     largest = format_weight(entries.largest)
-    if max(len(smallest), len(largest)) > _MAX_READABLE_LENGTH:
+    if any("/" in text and len(text) > _MAX_READABLE_LENGTH for text in (smallest, largest)):
         smallest = format_distinct_from(entries.largest, entries.smallest)
         largest = format_distinct_from(entries.smallest, entries.largest)
     if smallest == largest:
