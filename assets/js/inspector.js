@@ -16,7 +16,8 @@ export function nodeControls(node, getGraph, sendStroke) {
     const newName = input.value.trim();
     const isTaken = newName !== name && getGraph().nodes.some((other) => other.name === newName);
     if (!newName || isTaken) {
-      showNotice(_("Every node needs a name of its own."), { isError: true });
+      // As an error, it would be taken down by the answer to an earlier edit that is still on its way.
+      showNotice(_("Every node needs a name of its own."));
       input.value = name;
       return;
     }
