@@ -78,7 +78,7 @@ def time_first_train_visit(browser: Browser) -> float:
         page.wait_for_timeout(10_000)
         page.get_by_text("Train and compare").filter(visible=True).click()
         start = time.perf_counter()
-        page.get_by_role("link", name="Train a model").click()
+        page.locator("a[data-testid^=stTopNav][href$='/train']").filter(visible=True).first.click()
         page.get_by_role("button", name="Step").wait_for()
         page.locator("figure:not([data-name=learning]) .trace").first.wait_for(state="attached")
         seconds = time.perf_counter() - start
