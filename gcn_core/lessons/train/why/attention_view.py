@@ -87,7 +87,7 @@ def attention_charts(graph: Graph, chosen: ChosenHead, node: int, gcn: Operator)
     coefficients = Chart(
         "attention",
         _coefficients_figure(graph, chosen, shown, gcn_weights[:_MAX_SENDERS]),
-        _("Attention is learnt and sums to 1. A GCN's weights are fixed by the degrees."),
+        _("Attention is learnt and sums to 1. A GCN's weights are fixed by the graph."),
         (Table([_("Sender"), "GCN", *heads], rows),),
     )
     shares = AttentionShares.of(attention, chosen.coefficients, np.asarray(graph.labels))
