@@ -14,6 +14,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
+from gcn_core.runtime.memory import raise_if_cancelled
 from gcn_core.text.translation import _
 
 #: By default, edges are tried until the model has handled about this many numbers, which takes a second.
@@ -141,6 +142,15 @@ def measure_effects(predictor: Predictor, max_edges: int | None = None) -> Effec
         fatal_edges=tuple(zip(senders[fatal].tolist(), receivers[fatal].tolist(), strict=True)),
         model_keeps_edges=predictor.keeps_edges,
     )
+
+
+def try_edges_one_by_one(predictor: Predictor, edges: Array) -> Array:
+    """Do the work of `Predictor.probabilities_without_each` for a model that cannot be run in batches."""
+    rows = [predictor.probabilities(Change())]
+    for edge in edges.tolist():
+        raise_if_cancelled()
+        rows.append(predictor.probabilities(Change(edges=(edge,))))
+    return np.array(rows)
 
 
 def nearest_first(edges: Array, sender_hops: Array, receiver_hops: Array) -> Array:

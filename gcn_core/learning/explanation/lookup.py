@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -60,11 +61,15 @@ class Lookup:
             features=tuple(sorted({self._feature(feature) for feature in features})),
         )
 
+    @cached_property
+    def _edge_numbers(self) -> EdgeNumbers:
+        return EdgeNumbers(self.graph)
+
     def _edge(self, pair: Any) -> int:
         if isinstance(pair, str) or _is_integer(pair) or len(pair) != 2:
             raise ExplorerError(_("Give the edges as a list of pairs of nodes, such as [(0, 1)]."))
         sender, receiver = map(self.node, pair)
-        [number] = EdgeNumbers(self.graph).of(np.array([sender]), np.array([receiver]))
+        [number] = self._edge_numbers.of(np.array([sender]), np.array([receiver]))
         if number < 0:
             names = {"sender": _quote(pair[0]), "receiver": _quote(pair[1])}
             raise ExplorerError(_("No edge leads from {sender} to {receiver}. Name one that does.", **names))

@@ -18,7 +18,7 @@ from torch_geometric.data import Data
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.structure import hops_to, undirected_adjacency
-from gcn_core.learning.explanation.effects import Change, EdgeNumbers, nearest_first
+from gcn_core.learning.explanation.effects import Change, EdgeNumbers, nearest_first, try_edges_one_by_one
 from gcn_core.learning.user_models.calling import Forward, class_scores
 from gcn_core.learning.user_models.inputs import device_of, input_for
 from gcn_core.learning.user_models.preserving import preserved
@@ -131,11 +131,7 @@ class ModulePredictor:
     def probabilities_without_each(self, edges: Array) -> Array:
         """Return the probabilities (1 + edges, classes) with all edges, and then without each of these."""
         if self._part is None:
-            rows = [self._unchanged]
-            for edge in edges.tolist():
-                raise_if_cancelled()
-                rows.append(self.probabilities(Change(edges=(edge,))))
-            return np.array(rows)
+            return try_edges_one_by_one(self, edges)
 
         removed = np.append(_Part.NO_EDGE, edges)
         batch_size = max(1, _BATCH_NODES // len(self._part.nodes))

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from gcn_core.graphs.graph import Array, adjacency_matrix
 from gcn_core.graphs.structure import hops_to, undirected_adjacency
-from gcn_core.learning.explanation.effects import Change, EdgeNumbers, nearest_first
+from gcn_core.learning.explanation.effects import Change, EdgeNumbers, nearest_first, try_edges_one_by_one
 from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField
 from gcn_core.learning.fast.trainer import restore_network
 from gcn_core.learning.hardware import CPU
@@ -77,11 +77,7 @@ class NetworkPredictor:
     def probabilities_without_each(self, edges: Array) -> Array:
         """Return the probabilities (1 + edges, classes) with all edges, and then without each of these."""
         if not self._is_batched or not len(edges):
-            rows = [self.probabilities(Change())]
-            for edge in edges.tolist():
-                raise_if_cancelled()
-                rows.append(self.probabilities(Change(edges=(edge,))))
-            return np.array(rows)
+            return try_edges_one_by_one(self, edges)
 
         scales = torch.ones(self.graph.inputs.shape[1])
         removals = _Removals(self._problem, self._field.nodes, self._blocks, edges)
