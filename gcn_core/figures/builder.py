@@ -70,6 +70,11 @@ def to_json_list(values: ArrayLike, digits: int = 6) -> Any:
     return ((array * scale).round() / scale).tolist()
 
 
+def path_with_gaps(starts: Array, ends: Array) -> Array:
+    """Return the points of one trace that has a line from each start to its end. A NaN breaks the line."""
+    return np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
+
+
 def _round_any_magnitude(array: Array, digits: int) -> Any:
     """Do the work of `to_json_list` for values that may be huge, tiny or not finite."""
     is_finite = np.isfinite(array)

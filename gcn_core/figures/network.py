@@ -15,6 +15,7 @@ from gcn_core.figures.builder import (
     Panel,
     PlotlyDict,
     escape_label,
+    path_with_gaps,
     to_json_list,
 )
 from gcn_core.figures.classes import (
@@ -203,8 +204,7 @@ class NetworkPanel:
         is_loop = senders == receivers
         starts = self.points[senders[~is_loop]]
         ends = self.points[receivers[~is_loop]]
-        # All edges are one trace, in which a NaN breaks the line.
-        path = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
+        path = path_with_gaps(starts, ends)
         line: PlotlyDict = {"width": width, "color": colour}
         if dash != "solid":
             line["dash"] = dash

@@ -9,6 +9,7 @@ from gcn_core.figures.builder import (
     PlotlyDict,
     TraceChanges,
     escape_label,
+    path_with_gaps,
     to_json_list,
 )
 from gcn_core.figures.network import NetworkPanel
@@ -97,8 +98,7 @@ def _add_graph(
 def _line_segments(ends: Array, is_shown: Array) -> PlotlyDict:
     """Return the x and y of one trace with a gap after each line. ``ends`` has the shape (lines, 2, 2)."""
     points = np.where(is_shown[:, None, None], ends, np.nan)
-    with_gaps = np.pad(points, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
-    x, y = with_gaps.reshape(-1, 2).T
+    x, y = path_with_gaps(points[:, 0], points[:, 1]).T
     return {"x": to_json_list(x, 5), "y": to_json_list(y, 5)}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import FigureBuilder, Panel, PlotlyDict, to_json_list
+from gcn_core.figures.builder import FigureBuilder, Panel, PlotlyDict, path_with_gaps, to_json_list
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
@@ -105,9 +105,8 @@ def _draw_current(network: NetworkPanel, flow: UnitCurrent) -> None:
     widths = (_FULL_CURRENT_WIDTH * flow.currents.round(9)).round()
     widths[(edges < 0).any(axis=1)] = 0
     for width in np.unique(widths[widths > 0]):
-        lines = network.points[edges[widths == width]]
-        gaps = np.full((len(lines), 1, 2), np.nan)
-        x, y = np.concatenate([lines, gaps], axis=1).reshape(-1, 2).T
+        starts, ends = network.points[edges[widths == width].T]
+        x, y = path_with_gaps(starts, ends).T
         line = {"width": float(width), "color": theme.ACCENT}
         network.panel.add(x=to_json_list(x), y=to_json_list(y), mode="lines", line=line)
 

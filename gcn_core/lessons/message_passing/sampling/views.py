@@ -7,6 +7,7 @@ import numpy as np
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import short_name
 from gcn_core.graphs.projection import printable_features
+from gcn_core.graphs.structure import neighbour_counts
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.formulas import latex_words
 from gcn_core.lessons.common.view import Chart, View
@@ -45,8 +46,7 @@ def sampled_node(context: ViewContext[PassingSettings]) -> int:
     selected = context.node_index(context.settings.node)
     if selected is not None:
         return selected
-    adjacency = context.graph.adjacency
-    return int(np.argmax(np.diff(adjacency.indptr) - (adjacency.diagonal() != 0)))
+    return int(neighbour_counts(context.graph).argmax())
 
 
 def sample_view(context: ViewContext[PassingSettings]) -> View:

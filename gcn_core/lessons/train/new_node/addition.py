@@ -93,8 +93,7 @@ def read_features(text: str, graph: Graph, copied: Array) -> Array:
         raise ExplorerError(
             _(
                 "A node has {width:,} features here, and you have typed {n:,}. Type them all, with a point "
-                "for "
-                "decimals, or only some, as in x[0]=1.",
+                "for decimals, or only some, as in x[0]=1.",
                 width=width,
                 n=len(values),
             )
