@@ -15,6 +15,7 @@ from gcn_core.figures.builder import PlotlyDict, plain_text
 from gcn_core.figures.network import with_selection
 from gcn_core.files.graph_files import write_edge_table
 from gcn_core.files.tables import csv_text, encode_csv, tables_to_csv, tables_to_latex, tables_to_numpy
+from gcn_core.lessons.common.chart_states import zoomed_ranges
 from gcn_core.lessons.common.view import Chart
 
 
@@ -91,7 +92,8 @@ def printable_figure(chart: Chart, request: ChartRequest, frame: int | None = No
         figure["data"] = with_selection(figure["data"], *chart.network, request.selected)
     if frame is None:
         frame = request.frame
-    return for_print(figure, frame, request.size, request.ranges or {}, animated=request.format == "html")
+    ranges = request.ranges or zoomed_ranges(figure)
+    return for_print(figure, frame, request.size, ranges, animated=request.format == "html")
 
 
 def export_chart(chart: Chart, request: ChartRequest) -> bytes:

@@ -9,11 +9,11 @@ from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings, build_view, view_needs
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.specs import TrainingMode
 from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train.run_log import RunLog
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.runtime import memory
+from gcn_core.state.open_question import trains_live as trains_live
 from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _
 
@@ -21,11 +21,6 @@ from gcn_core.text.translation import _
 def needs_training(scene: Scene) -> bool:
     """Return whether the scene's view shows a training, live or finished."""
     return view_needs(scene.page, scene.settings).training is not None
-
-
-def trains_live(scene: Scene) -> bool:
-    """Return whether the scene's view shows a training step by step."""
-    return view_needs(scene.page, scene.settings).training is TrainingMode.LIVE
 
 
 def trains_large_model(scene: Scene) -> bool:

@@ -1,13 +1,16 @@
 """The list of all pages, their combined settings, and the functions that find and build a view."""
 
+from dataclasses import replace
 from typing import Any
 
 from gcn_core.graphs.graph import graph_cache_key
 from gcn_core.graphs.splits import FIFTH
+from gcn_core.lessons.common.chart_copies import with_each_chart, with_figure
+from gcn_core.lessons.common.chart_states import apply_chart_state, read_chart_states
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME, CommonSettings
 from gcn_core.lessons.common.specs import Needs, PageSpec, ViewSpec
-from gcn_core.lessons.common.view import View
+from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.depth import page as depth
 from gcn_core.lessons.depth.settings import DepthSettings
 from gcn_core.lessons.experiments import page as experiments
@@ -119,7 +122,21 @@ def build_view(page: str, context: ViewContext[Settings]) -> View:
     if spec.needs_for(context.settings).nodes and not context.graph.n_nodes:
         note = _("The graph has no nodes. Draw some on the page “Your graph”, or choose another graph.")
         return View(answer=note)
-    return spec.build(context)
+    return _with_chart_states(spec.build(context), context.settings)
+
+
+def _with_chart_states(view: View, settings: Settings) -> View:
+    """Return the view with the user's choices in its legends, and their zoom."""
+    states = read_chart_states(settings.chart_states)
+
+    def with_state(chart: Chart) -> Chart:
+        if chart.name not in states:
+            return chart
+        figure = chart.figure
+        apply_chart_state(figure, states[chart.name])
+        return with_figure(chart, figure)
+
+    return with_each_chart(view, with_state) if states else view
 
 
 def cached_view(page: str, context: ViewContext[Settings]) -> View:
@@ -130,8 +147,10 @@ def cached_view(page: str, context: ViewContext[Settings]) -> View:
     """
     if context.runs or context.result:
         return build_view(page, context)
-    key = ("view", repr(view_key(page, context)), current_language.get())
-    return cached(key, lambda: build_view(page, context))
+    as_built = replace(context, settings=context.settings.model_copy(update={"chart_states": ""}))
+    key = ("view", repr(view_key(page, as_built)), current_language.get())
+    view = cached(key, lambda: build_view(page, as_built))
+    return _with_chart_states(view, context.settings)
 
 
 def view_key(page: str, context: ViewContext[Settings]) -> object:

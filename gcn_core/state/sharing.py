@@ -9,13 +9,13 @@ from typing import Any
 
 from gcn_core.graphs.graph import Graph, graph_cache_key
 from gcn_core.lessons.catalogue import Settings, view_needs
-from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy
+from gcn_core.lessons.common.settings import OWN, ResetBy
 from gcn_core.runtime.cache import cached
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _, join_with_and, join_with_commas, ngettext
 
-#: The chosen graph, and the settings that may hold the names of its nodes. A frame's number holds none.
-_GRAPH_SETTINGS = {"graph"} | (Settings.fields_marked(ResetBy("graph")) - Settings.fields_marked(FRAME))
+#: The chosen graph, and the settings that may hold the names of its nodes. A frame or a zoom holds none.
+_GRAPH_SETTINGS = {"graph"} | (Settings.fields_marked(ResetBy("graph")) - Settings.display_fields())
 #: The two graphs that the user has typed on the Limits page.
 _OWN_PAIR_SETTINGS = {"left", "right"}
 #: The name of the node of a pair that has just been clicked.

@@ -14,6 +14,7 @@ from gcn_core.graphs.graph import Array
 from gcn_core.graphs.node_data import FEATURES
 from gcn_core.graphs.splits import AUTOMATIC, FIFTH, parse_split_rule
 from gcn_core.learning.setup import ACTIVATIONS
+from gcn_core.lessons.common.chart_states import read_chart_states, write_chart_states
 from gcn_core.maths.operators import NORMALISATIONS
 from gcn_core.text.translation import _, join_with_commas
 
@@ -90,6 +91,18 @@ _TypedWeights = Annotated[
 ]
 
 
+def _normalise_chart_states(text: str) -> str:
+    try:
+        return write_chart_states(read_chart_states(text))
+    except ValidationError as error:
+        raise ValueError(describe_validation_error(error)) from None
+
+
+_ChartStates = Annotated[
+    str, Field(max_length=20_000), AfterValidator(_normalise_chart_states), ResetBy("view"), _RESET_BY_GRAPH
+]
+
+
 class CommonSettings(BaseModel):
     """The graph, its operator, the view and the selection. The settings of every lesson extend this."""
 
@@ -103,6 +116,8 @@ class CommonSettings(BaseModel):
     figures: Annotated[tuple[Annotated[str, Field(max_length=40)], ...], ResetBy("view")] = Field(
         (), max_length=12
     )
+    #: The curves that are switched off in legends, and any zoom; see ``chart_states.py``.
+    chart_states: _ChartStates = ""
     features: Annotated[str, one_of(FEATURES), _RESET_BY_GRAPH] = "own"
     communities: Annotated[bool, _RESET_BY_GRAPH] = False
     #: How the labels are shared among training, validation and testing; see ``graphs/splits.py``.
@@ -132,6 +147,11 @@ class CommonSettings(BaseModel):
     def fields_marked(cls, mark: object) -> set[str]:
         """Return the names of the settings that are annotated with ``mark``, such as `FRAME`."""
         return {name for name, field in cls.model_fields.items() if mark in field.metadata}
+
+    @classmethod
+    def display_fields(cls) -> set[str]:
+        """Return the names of the settings that choose what is seen of a result, and change no result."""
+        return cls.fields_marked(FRAME) | {"figures", "chart_states"}
 
     def with_changes(self, changes: Mapping[str, Any]) -> Self:
         """Return a validated copy with these values, which may be text as in a link.
