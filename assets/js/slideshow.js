@@ -143,9 +143,11 @@ class SlideFigure {
   }
 }
 
-function createBoxElement({ role, x, y, width, height, text, size, bold, colour, image }) {
+function createBoxElement({ role, x, y, width, height, text, html, size, bold, colour, image }) {
   let box;
   if (image) box = element("img", { src: image, alt: text });
+  // Python has built this HTML, and has escaped all of the author's text in it.
+  else if (html) box = element("div", { innerHTML: html });
   else box = element(role === "title" ? "h1" : "div", { textContent: text });
   box.className = `box ${role}`;
   Object.assign(box.style, {

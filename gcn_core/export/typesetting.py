@@ -6,6 +6,7 @@ import re
 import threading
 import xml.etree.ElementTree as ET
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from gcn_core.figures import theme
@@ -31,6 +32,8 @@ class Formula:
     svg: str
     width: float
     height: float
+    #: How much of the height lies below the baseline.
+    depth: float
 
     @property
     def data_url(self) -> str:
@@ -43,8 +46,9 @@ def svg_data_url(svg: bytes) -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
 
 
-def typeset(latex: str) -> Formula:
-    """Draw a LaTeX formula as SVG.
+@lru_cache(maxsize=512)
+def typeset(latex: str, inline: bool = False, colour: str = theme.INK) -> Formula:
+    """Draw a LaTeX formula as SVG. One that is ``inline`` has small fractions and sums, to fit into a line.
 
     Words in a script that the font lacks get a blank, and are then written into it as SVG text.
     """
@@ -53,13 +57,14 @@ def typeset(latex: str) -> Formula:
 
     # The words bypass the converter: it sees a question mark in the place of each.
     texts = [unescape_latex(text) for text in _TEXT_COMMAND.findall(latex)]
-    mathml = convert_to_element(_TEXT_COMMAND.sub(r"\\text{?}", latex), display="block")
+    without_words = _TEXT_COMMAND.sub(r"\\text{?}", latex)
+    mathml = convert_to_element(without_words, display="inline" if inline else "block")
     _adjust_mathml(mathml)
     texts_by_blank = _insert_texts(mathml, texts)
-    mathml.set("mathcolor", theme.INK)
+    mathml.set("mathcolor", colour)
     with _lock:
         drawing = ziamath.Math(ET.tostring(mathml, "unicode"), size=_FONT_SIZE).svgxml()
-    _write_into_blanks(drawing, texts_by_blank)
+    _write_into_blanks(drawing, texts_by_blank, colour)
 
     left, top, width, height = map(float, drawing.attrib["viewBox"].split())
     width = math.ceil(width + 2 * _PADDING)
@@ -67,7 +72,9 @@ def typeset(latex: str) -> Formula:
     drawing.set("viewBox", f"{left - _PADDING} {top - _PADDING} {width} {height}")
     drawing.set("width", str(width))
     drawing.set("height", str(height))
-    return Formula(latex, ET.tostring(drawing, "unicode"), width / _FONT_SIZE, height / _FONT_SIZE)
+    depth = top - _PADDING + height
+    svg = ET.tostring(drawing, "unicode")
+    return Formula(latex, svg, width / _FONT_SIZE, height / _FONT_SIZE, depth / _FONT_SIZE)
 
 
 def _adjust_mathml(mathml: ET.Element) -> None:
@@ -113,7 +120,7 @@ def _is_in_font(character: str) -> bool:
     return (character.isprintable() and character < _END_OF_LATIN) or character in _OTHER_GLYPHS
 
 
-def _write_into_blanks(drawing: ET.Element, texts_by_blank: dict[str, str]) -> None:
+def _write_into_blanks(drawing: ET.Element, texts_by_blank: dict[str, str], colour: str) -> None:
     """Turn the rectangle of each blank into SVG text of the same width."""
     blanks = [rectangle for rectangle in drawing.iter("rect") if rectangle.get("fill") in texts_by_blank]
     for blank in blanks:
@@ -130,5 +137,5 @@ def _write_into_blanks(drawing: ET.Element, texts_by_blank: dict[str, str]) -> N
             "textLength": f"{width}",
             "lengthAdjust": "spacingAndGlyphs",
             "font-family": "serif",
-            "fill": theme.INK,
+            "fill": colour,
         }

@@ -5,24 +5,34 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Base64Bytes, Field, ValidationError, field_validator
 
 from gcn_core.errors import ExplorerError
 from gcn_core.files.graph_files import node_link_document
 from gcn_core.files.nesting import check_json_nesting
+from gcn_core.files.pictures import Picture, read_stored_picture
 from gcn_core.files.readers.options import MAX_BYTES
 from gcn_core.graphs.graph import Graph, graph_cache_key
 from gcn_core.lessons.catalogue import PAGES, Settings, migrate_saved_settings
 from gcn_core.lessons.common.settings import OWN, describe_validation_error, one_of
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.packing import Coordinate, StrictModel, positions_array, read_graph_document
-from gcn_core.state.scenes import MAX_SCENES, TEXT_PAGE, Deck, Scene
+from gcn_core.state.scenes import MARKDOWN_FIELDS, MAX_SCENES, TEXT_PAGE, Deck, Scene
+from gcn_core.text.characters import escape_surrogates
+from gcn_core.text.markdown import escape_markdown
 from gcn_core.text.translation import _, join_sentences
 
 DECK_FORMAT = "gcn-explorer-deck"
-#: Decks are always written in this version. Version 1 had no text, task or afterword, and is still read.
-DECK_VERSION = 2
+#: Decks are always written in this version. The earlier ones are still read.
+DECK_VERSION = 3
+#: Before this version, all text was plain.
+_FIRST_MARKDOWN_VERSION = 3
 _MAX_MEGABYTES = MAX_BYTES // 2**20
+
+
+class _PictureRecord(StrictModel):
+    data: Base64Bytes
+    description: str = ""
 
 
 class _SceneRecord(StrictModel):
@@ -38,6 +48,7 @@ class _SceneRecord(StrictModel):
     task: Annotated[str, one_of(["", *TASKS])] = ""
     afterword: str = ""
     id: str = Field("", max_length=80)
+    picture: _PictureRecord | None = None
 
     @field_validator("settings", mode="before")
     @classmethod
@@ -47,7 +58,7 @@ class _SceneRecord(StrictModel):
 
 class _DeckRecord(StrictModel):
     format: Literal["gcn-explorer-deck"]
-    version: Literal[1, 2]
+    version: Literal[1, 2, 3]
     title: str
     scenes: list[_SceneRecord] = Field(max_length=MAX_SCENES)
     graphs: dict[str, dict[str, Any]] = Field(default_factory=dict)
@@ -90,7 +101,10 @@ def read_deck(data: bytes) -> Deck:
     try:
         record = _DeckRecord.model_validate(document)
         graphs = {key: read_graph_document(graph) for key, graph in record.graphs.items()}
-        return Deck(record.title, tuple(_read_scene(scene, graphs) for scene in record.scenes))
+        scenes = [_read_scene(scene, graphs) for scene in record.scenes]
+        if record.version < _FIRST_MARKDOWN_VERSION:
+            scenes = [_with_text_escaped(scene) for scene in scenes]
+        return Deck(record.title, tuple(scenes))
     except ValidationError as error:
         cause = describe_validation_error(error)
     except ExplorerError as error:
@@ -124,6 +138,8 @@ def _scene_document(scene: Scene, graph_numbers: Mapping[Any, str], with_id: boo
     document = {name: getattr(scene, name) for name in plain_fields}
     if with_id:
         document["id"] = scene.id
+    if scene.picture:
+        document["picture"] = {"data": scene.picture.base64, "description": scene.picture.description}
     settings = scene.settings.model_dump()
     if scene.own is None and settings["graph"] == OWN:
         # The scene came from a link whose graph was missing, so it shows the default graph.
@@ -141,5 +157,19 @@ def _read_scene(record: _SceneRecord, graphs: dict[str, Graph]) -> Scene:
     answer_settings = record.settings.with_changes(record.reveal)
     if own is None and OWN in (record.settings.graph, answer_settings.graph):
         raise ExplorerError(_("The graph of the scene “{title}” is missing.", title=record.title))
-    other_fields = record.model_dump(exclude={"page", "settings", "own", "positions"})
-    return Scene(record.page, record.settings, own, positions_array(record.positions, own), **other_fields)
+    other_fields = record.model_dump(exclude={"page", "settings", "own", "positions", "picture"})
+    positions = positions_array(record.positions, own)
+    picture = _read_picture(record.picture)
+    return Scene(record.page, record.settings, own, positions, picture=picture, **other_fields)
+
+
+def _read_picture(record: _PictureRecord | None) -> Picture | None:
+    if record is None:
+        return None
+    return read_stored_picture(record.data, escape_surrogates(record.description))
+
+
+def _with_text_escaped(scene: Scene) -> Scene:
+    """Return a scene of plain text as one whose Markdown reads the same."""
+    texts: dict[str, Any] = {name: escape_markdown(getattr(scene, name)) for name in MARKDOWN_FIELDS}
+    return replace(scene, **texts)

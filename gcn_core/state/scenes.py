@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gcn_core.errors import ExplorerError
+from gcn_core.files.pictures import Picture
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common.context import ViewContext
@@ -14,10 +15,13 @@ from gcn_core.lessons.questions.question import Question, QuestionContext
 from gcn_core.lessons.questions.tasks import TASKS, ask_question
 from gcn_core.state.sharing import unused_settings, used_part
 from gcn_core.text.characters import UNSAVABLE, escape_surrogates, escape_unsavable
+from gcn_core.text.markdown import parse_markdown
 from gcn_core.text.translation import _
 
-#: These fields of a scene hold text for people to read.
-TEXT_FIELDS = ("title", "notes", "question", "text", "afterword")
+#: These fields of a scene hold Markdown with formulas.
+MARKDOWN_FIELDS = ("question", "text", "afterword")
+#: These fields hold text for people to read.
+TEXT_FIELDS = ("title", "notes", *MARKDOWN_FIELDS)
 #: A scene that has only text, and no figure, is on this page.
 TEXT_PAGE = "deck"
 MAX_SCENES = 200
@@ -42,11 +46,14 @@ class Scene:
     reveal
         The changes to the settings that show the answer.
     text, afterword
-        Text that stands beside the figure, and text that follows the answer.
+        Text that stands beside the figure, and text that follows the answer. Like the question, they are
+        Markdown.
     task
         A key of ``TASKS``, whose answer is computed. It makes the scene a step of a course.
     id
         What a student's progress refers to this step by. A deck gives one to each scene that has none.
+    picture
+        An image of the lecturer's, which stands with the text.
     """
 
     page: str = "home"
@@ -61,6 +68,7 @@ class Scene:
     task: str = ""
     afterword: str = ""
     id: str = ""
+    picture: Picture | None = None
 
     def __post_init__(self) -> None:
         settings = resolve_moved_view(self.page, self.settings)
@@ -84,6 +92,12 @@ class Scene:
     def has_answer(self) -> bool:
         """Whether the scene has a second state, which is its answer."""
         return bool(self.question or self.task or self.reveal or self.afterword)
+
+    @property
+    def text_problems(self) -> list[str]:
+        """What is wrong in the scene's Markdown, such as a mistyped formula."""
+        texts = [parse_markdown(getattr(self, name)) for name in MARKDOWN_FIELDS]
+        return [problem for text in texts for problem in text.problems]
 
     def task_question(self) -> Question:
         """Return the question of the scene's task, asked of the scene's own graph."""

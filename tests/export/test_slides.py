@@ -30,6 +30,8 @@ from gcn_core.state.deck_files import write_deck
 from gcn_core.state.lectures import LECTURES, load_lecture
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from gcn_core.text.latex import OUTSIDE_T1, prose_to_latex
+from gcn_core.text.markdown import escape_markdown
+from gcn_core.text.prose import Prose
 from tests.export.test_exports import chart
 from tests.support.files import compiled, converted, words, written
 from tests.support.graphs import AWKWARD, NASTY
@@ -45,7 +47,7 @@ LOOPS = Scene(
     afterword="The diagonal fills.",
 )
 STEPS = Scene("message-passing", Settings(graph="six-node", node="A", figures=("steps",)), title="Steps")
-WORDS = Scene(TEXT_PAGE, title=TYPED, text=f"{TYPED}\n\nD̃⁻¹ ≈ λ", notes=TYPED)
+WORDS = Scene(TEXT_PAGE, title=TYPED, text=escape_markdown(f"{TYPED}\n\nD̃⁻¹ ≈ λ"), notes=TYPED)
 DECK = Deck("Week 1", (LOOPS, STEPS, WORDS))
 
 
@@ -104,6 +106,7 @@ def four_figures():
 def test_no_amount_of_text_makes_boxes_overlap(four_figures, amounts):
     roles = ("title", "text", "question", "answer", "remarks")
     texts = {role: piece * repeats for role, (piece, repeats) in zip(roles, amounts, strict=True)}
+    texts |= {role: Prose.plain(texts[role]) for role in ("text", "question", "answer")}
     for rows in (four_figures.rows, []):
         found = list(layout_faults(lay_out(Slide(rows=rows, **texts))))
         assert not found
@@ -121,7 +124,7 @@ def test_too_much_text_is_reported():
 
 def test_a_line_of_prose_leaves_wide_figures_their_size_and_a_page_of_it_is_reported():
     [slide] = slides_of(Scene("message-passing", Settings(graph="six-node")))
-    brief, wordy = (lay_out(Slide(text="word " * n, rows=slide.rows)) for n in (10, 100))
+    brief, wordy = (lay_out(Slide(text=Prose.plain("word " * n), rows=slide.rows)) for n in (10, 100))
     assert brief.zoom >= 1 and not brief.is_crowded and wordy.is_crowded
 
 
@@ -145,7 +148,7 @@ def test_a_question_does_not_show_its_answer():
     assert not untrained.figures[0].chart.n_frames and "test accuracy of" in trained.remarks
     assert (unmixed.figures[0].request.frame, unmixed.figures[0].plays) == (0, False)
     assert (mixed.figures[0].request.frame, mixed.figures[0].plays) == (4, False)
-    assert "• All are nearly the same" in unmixed.question and "After 64 rounds" in mixed.answer
+    assert "• All are nearly the same" in unmixed.question.text and "After 64 rounds" in mixed.answer.text
     assert not uncaptioned.figures[1].caption and "Every row sums to 1" in captioned.figures[1].caption
 
 

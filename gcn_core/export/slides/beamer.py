@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
+from gcn_core.export.prose_latex import prose_latex
 from gcn_core.export.rendering import RenderOrder
-from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, LEFT, TITLE_HEIGHT, TOP, Box, Layout
+from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, TITLE_HEIGHT, TOP, Box, Layout
 from gcn_core.export.slides.layout import lay_out_slides
 from gcn_core.export.slides.plan import Slide, SlideFigure
 from gcn_core.export.tasks import ExportProgress, ExportTask, render_figures, slugify
 from gcn_core.export.tex import latex_document
+from gcn_core.files.pictures import Picture
 from gcn_core.files.tables import LATEX_SIGNS, MATRIX_CORNER, Table
 from gcn_core.text.latex import latex_for_document, prose_to_latex
 from gcn_core.text.notation import format_decimal, shorten_all, width_in_ems
@@ -29,10 +31,13 @@ def write(title: str, slides: Sequence[Slide]) -> ExportTask:
     """Export the slides as a LaTeX file, with a PDF for each figure."""
     layouts = yield from lay_out_slides(slides)
     figure_paths = {}
+    image_paths: dict[Picture, str] = {}
     for number, layout in enumerate(layouts, 1):
         for box in layout.boxes:
             if box.figure and box.role == "figure":
                 figure_paths[box] = f"figures/{number:02}-{box.figure.chart.name}.pdf"
+            elif box.picture:
+                image_paths.setdefault(box.picture, f"figures/{number:02}-image.{box.picture.kind}")
     orders = [RenderOrder(box.plotly_figure(), "pdf", box.width) for box in figure_paths]
     pictures = yield from render_figures(orders)
 
@@ -48,14 +53,16 @@ def write(title: str, slides: Sequence[Slide]) -> ExportTask:
         title=title,
         frames=frames,
         figure_paths=figure_paths,
+        image_paths=image_paths,
+        prose_latex=prose_latex,
         matrices=_typeset_matrices,
-        right_edge=LEFT + CONTENT_WIDTH,
         tex_width=_tex_width,
         tex_height=_tex_height,
         font_points=_font_points,
     )
     yield ExportProgress(1, notice=notice)
-    return files | dict(zip(figure_paths.values(), pictures, strict=True))
+    images = {path: image.content for image, path in image_paths.items()}
+    return files | images | dict(zip(figure_paths.values(), pictures, strict=True))
 
 
 def _tex_width(pixels: float) -> str:

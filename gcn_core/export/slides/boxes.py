@@ -6,11 +6,15 @@ from itertools import chain
 from typing import Any
 
 from gcn_core.export.charts import printable_figure
+from gcn_core.export.prose_html import prose_html
 from gcn_core.export.slides.plan import SlideFigure
+from gcn_core.export.slides.text_rows import Row, smallest_scale, text_rows
 from gcn_core.export.typesetting import Formula
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
+from gcn_core.files.pictures import Picture
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.text.prose import Prose
 
 WIDTH, HEIGHT = 1280, 720
 #: The edges of the content. The right margin is as wide as the left.
@@ -19,6 +23,8 @@ TOP = 20
 BOTTOM = 696
 CONTENT_WIDTH = WIDTH - 2 * LEFT
 TITLE_HEIGHT = 60
+#: The room between boxes that stand side by side.
+GUTTER = 24
 #: For each role, the size of its type in pixels where there is room.
 FONT_SIZES = {
     "title": 36,
@@ -41,15 +47,15 @@ _LEGIBLE_SIZE = 14.4
 
 @dataclass(frozen=True, eq=False)
 class Box:
-    """A rectangle on a slide, in pixels, with text, a formula or a figure in it."""
+    """A rectangle on a slide, in pixels, with text, a formula, a figure or a picture in it."""
 
-    #: A key of `FONT_SIZES`, or "figure".
+    #: A key of `FONT_SIZES`, "figure" or "picture".
     role: str
     x: float
     y: float
     width: float
     height: float
-    text: str = ""
+    prose: Prose = Prose()
     font_size: float = 0
     #: The figure that the box shows, or that it is the caption of.
     figure: SlideFigure | None = None
@@ -57,6 +63,27 @@ class Box:
     #: For a figure, the left edge and the width of the column that it shares with its caption.
     column_x: float = 0
     column_width: float = 0
+    picture: Picture | None = None
+
+    @property
+    def text(self) -> str:
+        """The prose as plain text."""
+        return self.prose.text
+
+    @property
+    def rows(self) -> Sequence[Row]:
+        """The prose, broken into rows as wide as the box."""
+        return text_rows(self.prose, self.width / self.font_size, self.is_heading)
+
+    @property
+    def smallest_font_size(self) -> float:
+        """The size of the prose's type, or that of a formula in it which had to shrink to fit."""
+        return self.font_size * smallest_scale(self.prose, self.width / self.font_size, self.is_heading)
+
+    @property
+    def colour(self) -> str:
+        """The colour of the text."""
+        return theme.DEEP if self.is_heading else theme.INK
 
     @property
     def is_heading(self) -> bool:
@@ -84,8 +111,12 @@ class Box:
             "text": self.text,
             "size": self.font_size,
             "bold": self.is_heading,
-            "colour": theme.DEEP if self.is_heading else theme.INK,
+            "colour": self.colour,
         }
+        if self.role in ("text", "question", "answer"):
+            fields["html"] = prose_html(self.prose, self.colour)
+        if self.picture:
+            fields |= {"image": self.picture.data_url, "text": self.picture.description}
         if self.formula:
             fields |= {"image": self.formula.data_url, "text": self.formula.latex}
         if self.role == "figure":
@@ -98,14 +129,21 @@ class Layout:
     """The boxes of one slide. Beside the column at the left, the parts stand one under another."""
 
     title: Box | None
-    #: The text in a column at the left.
+    #: The text and the picture in a column at the left.
     side: Sequence[Box] = ()
-    #: The text and the formula above the figures.
+    #: The text and the formula above the figures. On a slide without figures, the picture is here too.
     above: Sequence[Box] = ()
     #: Rows of cells. A cell is a figure, followed by its caption if it has one.
     rows: Sequence[Sequence[Sequence[Box]]] = ()
     #: The remarks below the figures.
     below: Sequence[Box] = ()
+    #: The width of the column at the left, if there is one.
+    side_width: float = 0
+
+    @property
+    def main_width(self) -> float:
+        """The width of what stands beside the column at the left."""
+        return CONTENT_WIDTH - self.side_width - GUTTER
 
     @cached_property
     def boxes(self) -> list[Box]:
@@ -125,7 +163,7 @@ class Layout:
         """Whether there is so much text that the type or the figures have become too small."""
         if self.side and self.zoom < _MIN_ZOOM_BESIDE_TEXT:
             return True
-        return any(box.text and 0 < box.font_size < _MIN_FONT_SIZE for box in self.boxes)
+        return any(box.prose and box.smallest_font_size < _MIN_FONT_SIZE for box in self.boxes)
 
 
 def _enlarge_fonts(part: PlotlyDict, legible_size: float) -> None:

@@ -5,11 +5,11 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from gcn_core.export.line_breaks import wrap_lines
 from gcn_core.export.slides.boxes import (
     BOTTOM,
     CONTENT_WIDTH,
     FONT_SIZES,
+    GUTTER,
     HEIGHT,
     LEFT,
     TITLE_HEIGHT,
@@ -19,24 +19,28 @@ from gcn_core.export.slides.boxes import (
     Layout,
 )
 from gcn_core.export.slides.plan import Slide, SlideFigure
+from gcn_core.export.slides.text_rows import LINE_HEIGHT, text_height
 from gcn_core.export.tasks import COMPUTING_SHARE, ExportProgress
 from gcn_core.export.typesetting import Formula, typeset
-from gcn_core.text.notation import width_in_ems
+from gcn_core.files.pictures import Picture
+from gcn_core.text.metrics import text_width
+from gcn_core.text.prose import Prose
 from gcn_core.text.translation import _
 
-#: A line's height, in units of the size of its type.
-_LINE_HEIGHT = 1.22
-#: How much wider bold type is.
-_BOLD_WIDTH = 1.07
-#: The room between boxes: one under another, and side by side.
+#: The room between a box and the one under it.
 _GAP = 10
-_GUTTER = 24
 #: The width of the column of text beside the figures.
 _SIDE_WIDTH = 370
 #: The most lines of text that may stand above the figures.
 _MAX_LINES_ABOVE = 3
 #: How much larger the type is on a slide without figures.
 _TEXT_ONLY_SCALE = 1.35
+#: A picture under the text beside the figures gets at least this height, if its shape lets it use that.
+_MIN_PICTURE_HEIGHT = 200
+#: The width of the column of text beside a picture, on a slide without figures.
+_TEXT_BESIDE_PICTURE_WIDTH = 500
+#: A picture is enlarged by no more than this.
+_MAX_PICTURE_ZOOM = 2
 #: The text shrinks until the figures have this share of their size on screen.
 _WANTED_ZOOM = 0.95
 _MAX_ZOOM = 1.6
@@ -75,32 +79,77 @@ def lay_out(slide: Slide, any_frame: bool = False) -> Layout:
         top += TITLE_HEIGHT + _GAP
     texts = _without_empty(text=slide.text, question=slide.question, answer=slide.answer)
     if not slide.rows:
-        texts |= _without_empty(remarks=slide.remarks)
+        texts |= _without_empty(remarks=Prose.plain(slide.remarks))
+        if slide.picture:
+            return replace(_text_and_picture(texts, slide.picture, top + _GAP), title=title)
         return Layout(title, above=_text_column(texts, top + _GAP, CONTENT_WIDTH, _TEXT_ONLY_SCALE))
 
     # A few lines go above the figures. Prose goes beside them instead, if they are larger that way.
     formula = typeset(slide.formula) if slide.formula else None
-    n_lines = sum(len(wrap_lines(text, CONTENT_WIDTH / FONT_SIZES[role])) for role, text in texts.items())
-    is_short = n_lines <= _MAX_LINES_ABOVE
+    is_short = _is_short(texts) and not slide.picture
     candidates = []
     if is_short:
         candidates.append(_fit_figures(slide, texts, formula, LEFT, top, any_frame))
     if slide.text or not is_short:
-        figures = _fit_figures(slide, {}, formula, LEFT + _SIDE_WIDTH + _GUTTER, top, any_frame)
-        candidates.append(replace(figures, side=_text_column(texts, top, _SIDE_WIDTH, scale=1)))
+        figures = _fit_figures(slide, {}, formula, LEFT + _SIDE_WIDTH + GUTTER, top, any_frame)
+        side = _side_column(texts, slide.picture, top)
+        candidates.append(replace(figures, side=side, side_width=_SIDE_WIDTH))
     best = max(candidates, key=lambda layout: layout.zoom)
     return replace(best, title=title)
 
 
-def _without_empty(**texts: str) -> dict[str, str]:
+def _without_empty(**texts: Prose) -> dict[str, Prose]:
     return {role: text for role, text in texts.items() if text}
 
 
+def _is_short(texts: Mapping[str, Prose]) -> bool:
+    """Return whether the texts take so few lines that they can stand above the figures."""
+    ems = sum(text_height(text, CONTENT_WIDTH / FONT_SIZES[role]) for role, text in texts.items())
+    return round(ems / LINE_HEIGHT) <= _MAX_LINES_ABOVE
+
+
+def _side_column(texts: Mapping[str, Prose], picture: Picture | None, top: float) -> list[Box]:
+    """Return the column beside the figures: the texts, and under them the picture."""
+    if picture is None:
+        return _text_column(texts, top, _SIDE_WIDTH, scale=1)
+    reserved = _picture_box(picture, LEFT, top, _SIDE_WIDTH, _MIN_PICTURE_HEIGHT).height
+    boxes = _text_column(texts, top, _SIDE_WIDTH, scale=1, bottom=BOTTOM - reserved - _GAP)
+    y = _next_top(boxes, top)
+    return [*boxes, _picture_box(picture, LEFT, y, _SIDE_WIDTH, BOTTOM - y)]
+
+
+def _text_and_picture(texts: Mapping[str, Prose], picture: Picture, top: float) -> Layout:
+    """Lay out a slide without figures. The picture is beside the texts, or under a few lines."""
+    column = _text_column(texts, top, _TEXT_BESIDE_PICTURE_WIDTH, _TEXT_ONLY_SCALE)
+    left = LEFT + _TEXT_BESIDE_PICTURE_WIDTH + GUTTER
+    beside = _picture_box(picture, left, top, WIDTH - LEFT - left, BOTTOM - top)
+    side_by_side = Layout(title=None, side=column, above=[beside], side_width=_TEXT_BESIDE_PICTURE_WIDTH)
+    if not _is_short(texts):
+        return side_by_side
+    lines = _text_column(texts, top, CONTENT_WIDTH, _TEXT_ONLY_SCALE)
+    y = _next_top(lines, top)
+    under = _picture_box(picture, LEFT, y, CONTENT_WIDTH, BOTTOM - y)
+    return Layout(title=None, above=[*lines, under]) if under.width >= beside.width else side_by_side
+
+
+def _picture_box(picture: Picture, left: float, top: float, max_width: float, max_height: float) -> Box:
+    """Return the picture as large as fits, at the top of this room and centred across it."""
+    zoom = min(_MAX_PICTURE_ZOOM, max_width / picture.width, max_height / picture.height)
+    width = zoom * picture.width
+    return Box("picture", left + (max_width - width) / 2, top, width, zoom * picture.height, picture=picture)
+
+
 def _fit_figures(
-    slide: Slide, texts: Mapping[str, str], formula: Formula | None, left: float, top: float, any_frame: bool
+    slide: Slide,
+    texts: Mapping[str, Prose],
+    formula: Formula | None,
+    left: float,
+    top: float,
+    any_frame: bool,
 ) -> Layout:
     """Place the figures between these texts and the remarks. The type shrinks until they are large enough."""
     width = WIDTH - LEFT - left
+    remarks = Prose.plain(slide.remarks)
     for scale in _shrinking(1):
         above = _stack_texts(texts, left, top, width, scale)
         y = _next_top(above, top)
@@ -108,8 +157,8 @@ def _fit_figures(
             above.append(_formula_box(formula, left, y, width, scale))
             y += above[-1].height + _GAP
         room = BOTTOM - y
-        if slide.remarks:
-            room -= _text_height(slide.remarks, width, scale * FONT_SIZES["remarks"]) + _GAP
+        if remarks:
+            room -= _text_height(remarks, width, scale * FONT_SIZES["remarks"]) + _GAP
         grid = _FigureGrid(slide.rows, left, width, scale * FONT_SIZES["caption"], any_frame)
         zoom = grid.largest_zoom(room)
         # The smaller the type has become, the less is asked for the figures.
@@ -119,7 +168,7 @@ def _fit_figures(
     # A third of the spare height goes above the figures.
     y += max(0, room - grid.height(zoom)) / 3
     rows, y = grid.place(y, zoom)
-    below = _stack_texts(_without_empty(remarks=slide.remarks), left, y, width, scale)
+    below = _stack_texts(_without_empty(remarks=remarks), left, y, width, scale)
     return Layout(title=None, above=above, rows=rows, below=below)
 
 
@@ -204,13 +253,13 @@ class _FigureGrid:
                         caption_y,
                         column_width,
                         caption_height,
-                        figure.caption,
+                        Prose.plain(figure.caption),
                         self.caption_size,
                         figure,
                     )
                 )
             cells.append(cell)
-            x += column_width + _GUTTER
+            x += column_width + GUTTER
         return cells
 
     def _row_height(self, row: _Row, zoom: float) -> float:
@@ -221,19 +270,19 @@ class _FigureGrid:
         return height
 
     def _width_without_gutters(self, row: _Row) -> float:
-        return self.width - _GUTTER * (len(row) - 1)
+        return self.width - GUTTER * (len(row) - 1)
 
     def _column_widths(self, row: _Row, zoom: float) -> list[float]:
         """Return each figure's column. The spare width goes mostly to those with long captions."""
         spare = self._width_without_gutters(row) - zoom * _total_width(row)
-        needs = [80 + width_in_ems(figure.caption) for figure in row]
+        needs = [80 + text_width(figure.caption) for figure in row]
         return [
             zoom * figure.width + spare * need / sum(needs) for figure, need in zip(row, needs, strict=True)
         ]
 
     def _caption_height(self, figure: SlideFigure, width: float) -> float:
         captions = figure.captions if self.any_frame else [figure.caption]
-        return max(_text_height(caption, width, self.caption_size) for caption in captions)
+        return max(_text_height(Prose.plain(caption), width, self.caption_size) for caption in captions)
 
 
 def _total_width(row: _Row) -> float:
@@ -247,19 +296,22 @@ def _shrinking(start: float) -> Iterator[float]:
 
 def _title_box(text: str, top: float, height: float, font_size: float) -> Box:
     """Return a title in the largest type, up to this size, that fits the height."""
+    title = Prose.plain(text)
     sizes = _shrinking(font_size)
-    fitting = next(size for size in sizes if _text_height(text, CONTENT_WIDTH, size, bold=True) <= height)
-    return Box("title", LEFT, top, CONTENT_WIDTH, height, text, fitting)
+    fitting = next(size for size in sizes if _text_height(title, CONTENT_WIDTH, size, bold=True) <= height)
+    return Box("title", LEFT, top, CONTENT_WIDTH, height, title, fitting)
 
 
-def _text_column(texts: Mapping[str, str], top: float, width: float, scale: float) -> list[Box]:
+def _text_column(
+    texts: Mapping[str, Prose], top: float, width: float, scale: float, bottom: float = BOTTOM
+) -> list[Box]:
     """Return the texts one under another, in the largest type, up to this scale, that fits the slide."""
     attempts = (_stack_texts(texts, LEFT, top, width, smaller, gap=2 * _GAP) for smaller in _shrinking(scale))
-    return next(boxes for boxes in attempts if not boxes or boxes[-1].y + boxes[-1].height <= BOTTOM)
+    return next(boxes for boxes in attempts if not boxes or boxes[-1].y + boxes[-1].height <= bottom)
 
 
 def _stack_texts(
-    texts: Mapping[str, str], x: float, y: float, width: float, scale: float, gap: float = _GAP
+    texts: Mapping[str, Prose], x: float, y: float, width: float, scale: float, gap: float = _GAP
 ) -> list[Box]:
     """Return a box for each text, one under another. The texts are keyed by their roles."""
     boxes = []
@@ -271,10 +323,5 @@ def _stack_texts(
     return boxes
 
 
-def _text_height(text: str, width: float, font_size: float, bold: bool = False) -> float:
-    if not text:
-        return 0
-    ems_per_line = width / font_size
-    if bold:
-        ems_per_line /= _BOLD_WIDTH
-    return _LINE_HEIGHT * font_size * len(wrap_lines(text, ems_per_line))
+def _text_height(text: Prose, width: float, font_size: float, bold: bool = False) -> float:
+    return font_size * text_height(text, width / font_size, bold)

@@ -1,6 +1,6 @@
 """What is on each slide of a deck, before any of it has a place."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gcn_core.errors import ExplorerError
@@ -8,6 +8,7 @@ from gcn_core.export.charts import ChartRequest, printable_figure
 from gcn_core.export.staging import build_scene_view, trains_live
 from gcn_core.export.tasks import ExportProgress
 from gcn_core.figures.builder import PlotlyDict
+from gcn_core.files.pictures import Picture
 from gcn_core.graphs.editing import Drawing, apply_stroke
 from gcn_core.lessons.catalogue import Settings, view_needs
 from gcn_core.lessons.common.context import ViewContext
@@ -17,6 +18,8 @@ from gcn_core.lessons.questions.question import Question
 from gcn_core.runtime.lazy import cached_property
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.characters import to_printable
+from gcn_core.text.markdown import parse_markdown
+from gcn_core.text.prose import BULLET, Line, Prose, Span
 from gcn_core.text.translation import _, join_sentences
 
 #: The part of an export that computes scenes, and returns their slides.
@@ -75,12 +78,14 @@ class SlideFigure:
 
 @dataclass(frozen=True)
 class Slide:
-    """The content of one slide. The formula is LaTeX, and all other text is plain."""
+    """The content of one slide. The formula is LaTeX, and the other strings are plain text."""
 
     title: str = ""
-    text: str = ""
-    question: str = ""
-    answer: str = ""
+    text: Prose = Prose()
+    question: Prose = Prose()
+    answer: Prose = Prose()
+    #: An image of the lecturer's.
+    picture: Picture | None = None
     formula: str = ""
     rows: Sequence[Sequence[SlideFigure]] = field(default_factory=list)
     #: What stands under the figures.
@@ -93,7 +98,7 @@ class Slide:
     is_title_page: bool = False
 
     def __post_init__(self) -> None:
-        for part in ("title", "text", "question", "answer", "remarks", "notes"):
+        for part in ("title", "remarks", "notes"):
             object.__setattr__(self, part, to_printable(getattr(self, part)))
 
     @property
@@ -118,6 +123,12 @@ def deck_slides(deck: Deck) -> _Planning:
     return slides
 
 
+def report_text_problems(scene: Scene, progress: ExportProgress) -> Iterator[ExportProgress]:
+    """Yield a notice for each fault in the scene's Markdown, such as a mistyped formula."""
+    for problem in scene.text_problems:
+        yield replace(progress, notice=_("“{title}”: {note}", title=scene.title or scene.page, note=problem))
+
+
 def answer_is_training(scene: Scene) -> bool:
     """Return whether the scene's question is answered by a training, which must then not have run yet."""
     return scene.has_answer and trains_live(scene) and not scene.reveal
@@ -139,16 +150,19 @@ def opening_slide(
 
 def _scene_slides(scene: Scene, progress: ExportProgress) -> _Planning:
     """Compute a scene's slide, followed by the slide of its answer if it has one."""
+    yield from report_text_problems(scene, progress)
     first, context = yield from opening_slide(scene, progress)
     if not scene.has_answer:
         return [first]
     answered = scene.with_reveal_applied()
     explanation = ""
+    prompt = first.question
     if scene.task:
         try:
             question = scene.task_question()
+            prompt += Prose.plain(question.prompt)
             first = replace(
-                first, question=_question_text(scene, question), formula=question.given or first.formula
+                first, question=prompt + _options(question), formula=question.given or first.formula
             )
             # If either step fails, the answer's slide shows the scene as it is.
             solved = _with_solution_shown(answered, question)
@@ -162,20 +176,22 @@ def _scene_slides(scene: Scene, progress: ExportProgress) -> _Planning:
     second = _build_slide(
         scene, view, context, may_play=not scene.task, hides_captions=_task_replaces_captions(scene)
     )
-    second = replace(second, answer=join_sentences(explanation, scene.afterword), is_answer=True)
+    answer = Prose.plain(explanation) + parse_markdown(scene.afterword)
+    second = replace(second, answer=answer, is_answer=True)
     if scene.task:
         # The scene's text and the question's options leave their room to the explanation.
-        first_line = first.question.partition("\n")[0]
-        second = replace(second, text="", question=first_line)
+        second = replace(second, text=Prose(), question=prompt)
     return [first, second]
 
 
-def _question_text(scene: Scene, question: Question) -> str:
-    """Return a task's prompt. That of a prediction is followed by a line for each option."""
-    lines = [join_sentences(scene.question, question.prompt)]
-    if question.kind == "prediction":
-        lines += [f"• {option}" for option in question.options.values()]
-    return "\n".join(lines)
+def _options(question: Question) -> Prose:
+    """Return a list of a prediction's options. Other questions have none."""
+    if question.kind != "prediction":
+        return Prose()
+    lines = [
+        Line((Span(to_printable(option)),), depth=1, marker=BULLET) for option in question.options.values()
+    ]
+    return Prose(tuple(lines))
 
 
 def _task_replaces_captions(scene: Scene) -> bool:
@@ -213,8 +229,9 @@ def _build_slide(
         notes = [_("This scene starts with an empty graph, which is drawn in the app.")]
     return Slide(
         title=scene.title,
-        text=scene.text,
-        question=scene.question,
+        text=parse_markdown(scene.text),
+        question=parse_markdown(scene.question),
+        picture=scene.picture,
         formula=view.formula,
         rows=rows,
         remarks=join_sentences(context.note, *notes),

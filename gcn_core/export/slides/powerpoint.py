@@ -11,13 +11,13 @@ from gcn_core.export.rendering import RenderOrder, encode_gif, image_figure
 from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, FONT_SIZES, HEIGHT, LEFT, WIDTH, Box, Layout
 from gcn_core.export.slides.layout import lay_out, lay_out_slides
 from gcn_core.export.slides.plan import Slide, SlideFigure
+from gcn_core.export.slides.text_powerpoint import EMU_PER_PIXEL, formula_boxes, write_prose
 from gcn_core.export.tasks import ExportTask, render_figures, slugify
 from gcn_core.export.typesetting import Formula
 from gcn_core.lessons.common.titles import figure_title
+from gcn_core.text.characters import to_printable
 from gcn_core.text.translation import _
 
-#: PowerPoint measures in English Metric Units.
-_EMU_PER_PIXEL = 9525
 #: How many pixels of a picture go into one pixel of the slide.
 _STILL_RESOLUTION = 2
 _GIF_RESOLUTION = 1.5
@@ -41,7 +41,7 @@ def write(title: str, slides: Sequence[Slide]) -> ExportTask:
     orders = []
     n_captions = 0
     for layout in layouts:
-        for box in layout.boxes:
+        for box in _with_formulas(layout):
             orders += _render_orders(box)
         n_captions = max(n_captions, sum(box.role == "caption" for box in layout.boxes))
     pictures = yield from render_figures(orders)
@@ -51,9 +51,30 @@ def write(title: str, slides: Sequence[Slide]) -> ExportTask:
     unused_pictures = iter(pictures)
     for slide, layout in zip(slides, layouts, strict=True):
         _add_slide(presentation, slide, layout, unused_pictures)
+    _list_notes_master(presentation)
     buffer = io.BytesIO()
     presentation.save(buffer)
     return {f"{slugify(title) or 'slides'}.pptx": buffer.getvalue()}
+
+
+def _with_formulas(layout: Layout) -> Iterator[Box]:
+    """Yield the layout's boxes, each followed by those of the formulas in its text."""
+    for box in layout.boxes:
+        yield box
+        yield from formula_boxes(box)
+
+
+def _list_notes_master(presentation: Any) -> None:
+    """Name the notes master in the presentation. python-pptx adds one but does not, and Keynote refuses that."""
+    from pptx.opc.constants import RELATIONSHIP_TYPE
+    from pptx.oxml import parse_xml
+    from pptx.oxml.ns import nsdecls
+
+    relationship = presentation.part.relate_to(presentation.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER)
+    listing = f"""<p:notesMasterIdLst {nsdecls("p", "r")}>
+        <p:notesMasterId r:id="{relationship}"/></p:notesMasterIdLst>"""
+    # The schema wants it straight after the list of slide masters.
+    presentation.element.sldMasterIdLst.addnext(parse_xml(listing))
 
 
 def _render_orders(box: Box) -> list[RenderOrder]:
@@ -87,14 +108,16 @@ def _add_slide(presentation: Any, slide: Slide, layout: Layout, pictures: Iterat
     template = presentation.slide_layouts[_TITLE_LAYOUT if slide.is_title_page else _CONTENT_LAYOUT]
     page = presentation.slides.add_slide(template)
     unused = {shape.placeholder_format.idx: shape for shape in page.placeholders}
-    for box in layout.boxes:
-        if box.formula:
+    for box in _with_formulas(layout):
+        if box.picture:
+            _add_picture(page, box, box.picture.content, box.role, to_printable(box.picture.description))
+        elif box.formula:
             _add_picture(page, box, next(pictures), name=box.role, alt_text=box.formula.latex)
         elif box.role == "figure" and box.figure:
             name = box.figure.chart.name
             alt_text = box.figure.caption or figure_title(name)
             _add_picture(page, box, _take_picture(box.figure, pictures), name, alt_text)
-        elif box.text:
+        elif box.prose:
             index = next(index for index in unused if _placeholder_role(index) == box.role)
             _fill_placeholder(unused.pop(index), box)
     for shape in unused.values():
@@ -148,23 +171,14 @@ def _speaker_notes(slide: Slide) -> str:
 
 
 def _fill_placeholder(shape: Any, box: Box) -> None:
-    """Write a box's text. Only type that had to shrink or grow gets a size of its own."""
-    from pptx.util import Pt
-
-    shape.text_frame.text = box.text
+    write_prose(shape.text_frame, box)
     if box.role != "title":
         shape.left, shape.top, shape.width, shape.height = _rectangle(box)
-    if box.font_size != FONT_SIZES[box.role]:
-        # A pixel is 0.75 points. The size is rounded down to half a point.
-        points = max(1, int(1.5 * box.font_size) / 2)
-        for paragraph in shape.text_frame.paragraphs:
-            for part in paragraph.runs or [paragraph]:
-                part.font.size = Pt(points)
 
 
 def _rectangle(box: Box) -> list[int]:
     """Return a box's left, top, width and height in PowerPoint's units."""
-    return [round(_EMU_PER_PIXEL * pixels) for pixels in (box.x, box.y, box.width, box.height)]
+    return [round(EMU_PER_PIXEL * pixels) for pixels in (box.x, box.y, box.width, box.height)]
 
 
 def _remove(shape: Any) -> None:
@@ -176,9 +190,9 @@ def _blank_presentation(n_captions: int) -> Any:
     from pptx import Presentation
 
     presentation: Any = Presentation()
-    stretch = _EMU_PER_PIXEL * WIDTH / presentation.slide_width
-    presentation.slide_width = _EMU_PER_PIXEL * WIDTH
-    presentation.slide_height = _EMU_PER_PIXEL * HEIGHT
+    stretch = EMU_PER_PIXEL * WIDTH / presentation.slide_width
+    presentation.slide_width = EMU_PER_PIXEL * WIDTH
+    presentation.slide_height = EMU_PER_PIXEL * HEIGHT
     presentation.element.sldSz.attrib.pop("type", None)
     properties = presentation.core_properties
     properties.author = properties.last_modified_by = properties.comments = ""

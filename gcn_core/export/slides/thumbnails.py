@@ -86,10 +86,10 @@ class Thumbnails:
 def _compute_thumbnail(scene: Scene) -> Generator[ExportProgress, None, str]:
     """Return a slide, as JSON, with only the scene's figures, or with its remarks if it has none."""
     if trains_large_model(scene):
-        return web.slide_json(Slide(text=_("This model is too large to train for a thumbnail.")))
+        return web.slide_json(Slide(remarks=_("This model is too large to train for a thumbnail.")))
     slide, _context = yield from opening_slide(scene, ExportProgress(0))
     if not slide.rows:
-        return web.slide_json(Slide(text=slide.remarks))
+        return web.slide_json(Slide(remarks=slide.remarks))
     rows = []
     for row in slide.rows:
         rows.append([replace(figure, hides_caption=True) for figure in row])

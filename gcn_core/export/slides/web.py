@@ -10,6 +10,7 @@ from gcn_core.export.tasks import ExportTask, slugify
 from gcn_core.export.templates import bundle_scripts, render_template
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
+from gcn_core.text.metrics import font_face_css
 
 
 def write(title: str, slides: Sequence[Slide]) -> ExportTask:
@@ -19,7 +20,10 @@ def write(title: str, slides: Sequence[Slide]) -> ExportTask:
     for slide, layout in zip(slides, layouts, strict=True):
         pages.append({"notes": slide.notes, "boxes": [_interactive_json(box) for box in layout.boxes]})
     scripts = bundle_scripts("player", "slideshow")
-    html = render_template("slides.html", title=title, slides=pages, scripts=scripts, theme=theme)
+    fonts = font_face_css() + font_face_css(italic=True)
+    html = render_template(
+        "slides.html", title=title, slides=pages, scripts=scripts, theme=theme, fonts=fonts
+    )
     return {f"{slugify(title) or 'slides'}.html": html.encode()}
 
 
