@@ -21,6 +21,7 @@ from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import view_slide
 from gcn_core.export.tasks import ExportTask, slugify, start_export_job
 from gcn_core.lessons.catalogue import PAGES, Settings, view_needs, view_title
+from gcn_core.lessons.common.chart_states import hidden_entries
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.state.scenes import TEXT_PAGE
 from gcn_core.state.talk import Talk
@@ -37,7 +38,7 @@ _BROWSER_RENDERED_FORMATS = ("png", "svg")
 #: An exported file's name has at most this many characters of the graph's name.
 _MAX_NAME_LENGTH = 20
 #: The browser sends these kinds of message by itself.
-_AUTOMATIC_MESSAGES = ("hello", "frame", "received")
+_AUTOMATIC_MESSAGES = ("hello", "frame", "zoom", "received")
 
 
 def handle_messages(session: Session) -> None:
@@ -225,6 +226,28 @@ def _handle_frame(session: Session, message: Message) -> None:
     session.editor.change(message["changes"], cue=False)
 
 
+def _handle_legend(session: Session, message: Message) -> None:
+    """Record which traces of a chart are switched off in its legend."""
+    chart = _changed_chart(session, message)
+    if chart is not None:
+        session.editor.set_chart_state(
+            chart.name, {"hidden": hidden_entries(chart.figure, message["hidden"])}
+        )
+
+
+def _handle_zoom(session: Session, message: Message) -> None:
+    """Record the ends of a chart's zoomed axes."""
+    chart = _changed_chart(session, message)
+    if chart is not None:
+        zoom = {axis: tuple(ends) for axis, ends in message["ranges"].items()}
+        session.editor.set_chart_state(chart.name, {"zoom": zoom})
+
+
+def _changed_chart(session: Session, message: Message) -> Chart | None:
+    """Return the chart that a message names, or None if it is no longer on screen."""
+    return next((chart for chart in session.view.charts if chart.name == message["chart"]), None)
+
+
 def _handle_stroke(session: Session, message: Message) -> None:
     """Apply one edit from the drawing canvas."""
     session.editor.apply_stroke(message["stroke"])
@@ -334,6 +357,8 @@ _HANDLERS: dict[str, Callable[[Session, Message], None]] = {
     "hello": _handle_hello,
     "click": _handle_click,
     "frame": _handle_frame,
+    "legend": _handle_legend,
+    "zoom": _handle_zoom,
     "stroke": _handle_stroke,
     "cell_edit": _handle_cell_edit,
     "advance": _handle_advance,

@@ -22,6 +22,7 @@ from gcn_core.lessons.common.controls import (
     MultiSelect,
     NodePicker,
     Number,
+    Problem,
     Segments,
     Select,
     SettingControl,
@@ -122,6 +123,8 @@ def draw(control: Control) -> None:
             _draw_button(control)
         case Caption():
             st.caption(control.text, width="stretch" if control.full_width else "content")
+        case Problem():
+            st.text(control.text)
         case _:
             assert_never(control)
 

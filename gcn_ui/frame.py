@@ -9,15 +9,15 @@ from streamlit.delta_generator import DeltaGenerator
 from gcn_core.export.charts import FORMATS, available_formats
 from gcn_core.export.decks import SLIDE_FORMATS
 from gcn_core.figures.theme import DARK
-from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_needs, view_spec, view_title
+from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_spec, view_title
 from gcn_core.lessons.common.charts import NETWORK_CHART
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.controls import Segments
-from gcn_core.lessons.common.specs import TrainingMode
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.links import link_query
+from gcn_core.state.open_question import before_answer, task_replaces_captions
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _, pgettext
@@ -59,7 +59,13 @@ def show_current_view(context: ViewContext[Settings], canvas: dict[str, Any] | N
 def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
     """Draw a view: its formula, its figures and notes (through ``view.js``), and its listings."""
     session = current_session()
-    if session.is_projected:
+    asking_scene = _asking_scene(session)
+    if asking_scene is not None:
+        view = before_answer(view, asking_scene)
+    # With the controls on, the other figures appear, unless they may hold the answer.
+    if session.is_projected or (
+        asking_scene is not None and not asking_scene.task and context.settings.figures
+    ):
         view = view.for_projector(context.settings.figures)
         main_part = view
     else:
@@ -70,7 +76,7 @@ def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any]
         if view.formula:
             show_equations(view.formula)
 
-    with_captions = _shows_captions(session, context.settings)
+    with_captions = _shows_captions(session)
     rows = []
     for row in view.rows:
         rows.append([_chart_data(session, chart, with_captions) for chart in row])
@@ -81,7 +87,7 @@ def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any]
         "main_row_count": len(main_part.rows),
         "notes": view.notes if with_captions or not view.rows else [],
         "answer": view.answer,
-        "answer_is_note": _answer_is_note(session, with_captions, has_figures=bool(view.rows)),
+        "answer_is_note": session.is_projected and (with_captions or not view.rows),
         "footnotes": view.footnotes,
         "warning": context.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
@@ -120,22 +126,16 @@ def _projected_scene(session: Session) -> Scene | None:
     return None
 
 
-def _shows_captions(session: Session, settings: Settings) -> bool:
+def _asking_scene(session: Session) -> Scene | None:
+    """Return the talk's scene if its question is open."""
+    talk = session.talk
+    return talk.scene if talk is not None and talk.is_question_open else None
+
+
+def _shows_captions(session: Session) -> bool:
     """Return False if a course's task stands in place of the view's captions and notes."""
     scene = _projected_scene(session)
-    if scene is None or not scene.task:
-        return True
-    return view_needs(session.editor.page, settings).captions
-
-
-def _answer_is_note(session: Session, with_captions: bool, has_figures: bool) -> bool:
-    """Return whether the answer leads the notes, as it does in a talk unless it would spoil a question."""
-    talk = session.talk
-    if talk is None or not session.is_projected:
-        return False
-    # A training that would answer the question has not started, and any other is what the question is about.
-    is_live = view_needs(session.editor.page, session.editor.settings).training is TrainingMode.LIVE
-    return not has_figures or is_live or (with_captions and not talk.is_question_open)
+    return scene is None or not task_replaces_captions(scene)
 
 
 def _min_font_size(session: Session) -> int:
@@ -174,7 +174,7 @@ def _show_listings(listings: dict[str, str]) -> None:
 
 def _show_share_menu(session: Session, title: str) -> None:
     tab_state = session.tab_state
-    scene = replace(session.editor.scene(), title=title)
+    scene = replace(tab_state.scene_on_screen(), title=title)
     query = link_query(scene)
     with st.container(key="shared", width=_SHARE_MENU_WIDTH):
         st.text(tab_state.describe_sharing(as_file=query is None))

@@ -8,14 +8,17 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
+from cachetools import LRUCache
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.slides.thumbnails import Thumbnails
 from gcn_core.lessons.catalogue import Settings, cached_view, view_key
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
+from gcn_core.runtime.jobs import Job
 from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
+from gcn_core.state.scene_figures import FigureChoice
 from gcn_core.state.tab_state import TabState
 from gcn_core.state.talk import Talk
 from gcn_core.text.languages import ENGLISH, use_language
@@ -24,6 +27,7 @@ from gcn_ui.long_poll import POLL_STATES, PollState
 
 #: A tab's jobs go on for this long after its connection drops, in case it comes back.
 DISCONNECT_GRACE_SECONDS = 120
+_MAX_LISTINGS = 16
 _SESSIONS_BY_TOKEN: WeakValueDictionary[str, "Session"] = WeakValueDictionary()
 
 
@@ -81,6 +85,8 @@ class Session:
     chose_graph: bool = False
 
     thumbnails: Thumbnails = field(default_factory=Thumbnails)
+    #: The searches for the figures that the deck editor offers, by the key of a scene's thumbnail.
+    figure_listings: LRUCache[str, Job[FigureChoice]] = field(default_factory=lambda: LRUCache(_MAX_LISTINGS))
     #: This secret is part of the address from which the tab downloads its library.
     backup_secret: str = field(default_factory=_new_secret)
     _pause_timer: threading.Timer | None = None

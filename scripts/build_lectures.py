@@ -1,6 +1,7 @@
 """Write the lectures to assets/lectures. Run this script after editing them here.
 
-Notes and questions state no results, because the figures compute them.
+Notes and questions state no results, because the figures compute them. Nor does the title of a scene that
+asks a question, since the audience reads it first.
 """
 
 from dataclasses import replace
@@ -356,7 +357,7 @@ LECTURE_2 = (
         settings={"graph": "barbell", "size": 8, "layer": 64},
     ),
     scene(
-        "The Dirichlet energy can mislead",
+        "Rescaling the weights",
         page="depth",
         view="measure",
         notes=(
@@ -384,7 +385,7 @@ LECTURE_2 = (
         settings={"source": "untrained", "overlay": "remedies"},
     ),
     scene(
-        "Making a deep GCN trainable",
+        "A GCN with sixteen layers",
         page="train",
         view="live",
         notes=(
@@ -403,7 +404,7 @@ LECTURE_2 = (
         settings={"graph": "cora"},
     ),
     scene(
-        "Heterophily: when neighbours mislead",
+        "Homophily and heterophily",
         page="train",
         view="live",
         notes="Homophily is the share of edges that join nodes of the same class. Here it starts at 0.9.",
@@ -493,7 +494,7 @@ LECTURE_3 = (
         ),
     ),
     scene(
-        "Permutation equivariance",
+        "Reordering the nodes",
         page="limits",
         view="shuffle",
         notes=(
@@ -516,7 +517,7 @@ LECTURE_3 = (
         settings={"pair": "trees", "round": 0},
     ),
     scene(
-        "Two graphs that get the same colours",
+        "A hexagon and two triangles",
         page="limits",
         view="apart",
         notes=(
@@ -535,7 +536,7 @@ LECTURE_3 = (
         settings={"pair": "decalin", "round": 0},
     ),
     scene(
-        "What mean aggregation loses",
+        "Aggregators: twice the neighbours",
         page="limits",
         view="apart",
         notes=(
@@ -550,7 +551,7 @@ LECTURE_3 = (
         settings={"pair": "mean", "round": 0},
     ),
     scene(
-        "What max aggregation loses",
+        "Aggregators: one more neighbour",
         page="limits",
         view="apart",
         notes=(
@@ -653,7 +654,7 @@ LECTURE_4 = (
         settings=FOUR_BLOCKS,
     ),
     scene(
-        "A graph on which the edges hurt",
+        "Training at a low homophily",
         page="train",
         view="live",
         notes=(
@@ -740,7 +741,7 @@ LECTURE_4 = (
         settings=NEW_PAPER,
     ),
     scene(
-        "The neighbourhood explodes",
+        "The size of a neighbourhood",
         page="message-passing",
         view="reach",
         notes=(
@@ -795,7 +796,7 @@ LECTURE_4 = (
         settings=BARBELL,
     ),
     scene(
-        "What a shortcut gains, and what it costs",
+        "Adding a shortcut",
         page="limits",
         view="squash",
         notes=(

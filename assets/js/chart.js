@@ -1,7 +1,11 @@
 // A figure in the app, which reports clicks and shows a live training. A trace's `meta` says which settings a
 // click on it changes, and whether its cells can be edited.
+//
+// A zoom and the choices in a legend are reported too. Python keeps them in the settings, and sends the figure
+// with them applied. Its `layout.meta.unzoomed` then has the range that each zoomed axis had before.
 import { send } from "./bridge.js";
 import { openCellEditor } from "./cell_editor.js";
+import { settingsForClick } from "./clicks.js";
 import { LivePlayer } from "./live_player.js";
 import { Plot } from "./plot.js";
 import { loadPlotly } from "./vendor.js";
@@ -13,7 +17,10 @@ export class Chart extends Plot {
     super(loadPlotly, (changes) => send("frame", { changes }));
     /** The latest step of a live training figure, or null if the figure is still the one that Python drew. */
     this.liveFigure = null;
-    this.isZoomed = false;
+    this.name = "";
+    /** The axes that the user has zoomed here, each with the range that Python had given it, as JSON. */
+    this.zoomedAxes = new Map();
+    this.isResettingZoom = false;
     this.livePlayer = new LivePlayer((figure, caption) => {
       this.liveFigure = figure;
       this.figure = this.applyAppearance(figure);
@@ -23,8 +30,46 @@ export class Chart extends Plot {
   }
 
   draw(data, appearance, isInSight) {
-    if (appearance.scope !== this.appearance?.scope) this.isZoomed = false;
-    return super.draw(data, appearance, isInSight);
+    const isOtherFigure = appearance.scope !== this.appearance?.scope || data.name !== this.name;
+    if (isOtherFigure || data.cue !== this.cue) this.zoomedAxes.clear();
+    this.name = data.name;
+    this.cue = data.cue;
+    const drawn = super.draw(data, appearance, isInSight);
+    this.dropOutdatedZoom();
+    return drawn;
+  }
+
+  /** A zoom ends when a setting changes the range of its axis, since it might then show nothing. */
+  dropOutdatedZoom() {
+    const isOutdated = [...this.zoomedAxes].some(([axis, range]) => range !== this.unzoomedRange(axis));
+    if (isOutdated) this.resetZoom();
+  }
+
+  unzoomedRange(axis) {
+    const { layout } = this.figure;
+    const unzoomed = layout.meta.unzoomed ?? {};
+    return JSON.stringify((axis in unzoomed ? unzoomed[axis] : layout[axis]?.range) ?? null);
+  }
+
+  resetZoom() {
+    const wasZoomed = this.zoomedAxisNames().length > 0;
+    this.zoomedAxes.clear();
+    if (wasZoomed) send("zoom", { chart: this.name, ranges: {} });
+  }
+
+  /** `changes` are those of Plotly's relayout event, with keys such as `xaxis2.range[0]`. */
+  reportZoom(changes) {
+    const keys = Object.keys(changes).filter((key) => /^[xy]axis\d*\.range/.test(key));
+    if (this.isResettingZoom || keys.length === 0) return;
+    for (const key of keys) {
+      const [axis] = key.split(".");
+      this.zoomedAxes.set(axis, this.unzoomedRange(axis));
+    }
+    send("zoom", { chart: this.name, ranges: this.exportState().ranges });
+  }
+
+  zoomedAxisNames() {
+    return [...this.zoomedAxes.keys(), ...Object.keys(this.figure?.layout.meta.unzoomed ?? {})];
   }
 
   /** A change of size or theme must not take a live figure back to the step at which it began. */
@@ -53,16 +98,24 @@ export class Chart extends Plot {
       this.container.classList.toggle("gcn-clickable", Boolean(point.data.meta));
     });
     this.plot.on("plotly_unhover", () => this.container.classList.remove("gcn-clickable"));
-    this.plot.on("plotly_relayout", () => {
-      this.isZoomed = true;
+    this.plot.on("plotly_restyle", () => send("legend", { chart: this.name, hidden: this.exportState().hidden }));
+    this.plot.on("plotly_relayout", (changes) => this.reportZoom(changes));
+    // Plotly follows a double click with a relayout, which is no new zoom.
+    this.plot.on("plotly_doubleclick", () => {
+      this.isResettingZoom = true;
+      this.resetZoom();
     });
+    this.container.onpointerdown = () => {
+      this.isResettingZoom = false;
+    };
   }
 
   /** Return the current frame, the zoomed axes and the hidden traces, so that an export looks the same. */
   exportState() {
     const ranges = {};
-    for (const [key, axis] of Object.entries(this.plot.layout ?? {})) {
-      if (this.isZoomed && /^[xy]axis/.test(key)) ranges[key] = axis.range;
+    for (const axis of this.zoomedAxisNames()) {
+      const range = this.plot.layout?.[axis]?.range;
+      if (range) ranges[axis] = range;
     }
     const hidden = [];
     for (const [index, trace] of (this.plot.data ?? []).entries()) {
@@ -75,16 +128,4 @@ export class Chart extends Plot {
     this.livePlayer.stop();
     super.destroy();
   }
-}
-
-/**
- * Return the settings that a click on a point chooses.
- * `meta.row` names a setting, and `meta.rows` has its value for each point or row. `meta.column` and
- * `meta.columns` do the same for the columns of a matrix. `meta.also` holds any further settings.
- */
-function settingsForClick({ data: { meta }, pointNumber }) {
-  const [row, column] = Array.isArray(pointNumber) ? pointNumber : [pointNumber];
-  const changes = { ...meta.also, [meta.row]: meta.rows[row] };
-  if (meta.column) changes[meta.column] = meta.columns[column];
-  return changes;
 }

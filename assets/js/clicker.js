@@ -3,10 +3,18 @@ import { hasModifierKey, isTyping } from "./dom.js";
 import { SELECTORS } from "./streamlit.js";
 
 const KEY_DIRECTIONS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+/** These keys show that someone works the controls with the keyboard. A clicker has none of them. */
+const KEYBOARD_USE = ["Tab", "ArrowUp", "ArrowDown", "Home", "End"];
+/** With the keyboard, these controls are worked by the left and right arrows. */
+const ARROW_KEY_CONTROLS = "input[type=range], input[type=radio], [role=slider], [role=radio]";
 
 let stepAnimation = () => false;
 /** The number of the last message that asked Python for another scene. */
 let lastAdvanceNumber = 0;
+/** Whether the focus was last moved, or a control last worked, with the keyboard rather than with a pointer. */
+let isUsingKeyboard = false;
+
+addEventListener("pointerdown", () => (isUsingKeyboard = false), { capture: true });
 
 /**
  * Register the function that steps the animation on screen.
@@ -21,10 +29,10 @@ export function setAnimationStepper(stepper) {
  * `advance` takes a direction, asks Python to move the talk, and returns the number of that message.
  */
 export function handleClickerKey(event, { talk, acknowledged }, advance) {
+  if (KEYBOARD_USE.includes(event.key)) isUsingKeyboard = true;
   if (!talk || !(event.key in KEY_DIRECTIONS) || hasModifierKey(event)) return;
-  // Page Up and Page Down always work, but the arrow keys are left to a field or slider that has the focus.
-  const focusNeedsArrows = isTyping(event) || event.target.closest?.(SELECTORS.arrowKeyWidgets);
-  if (event.key.startsWith("Arrow") && focusNeedsArrows) return;
+  // Page Up and Page Down always work.
+  if (event.key.startsWith("Arrow") && focusNeedsArrows(event)) return;
   event.preventDefault();
   event.stopPropagation();
 
@@ -33,4 +41,16 @@ export function handleClickerKey(event, { talk, acknowledged }, advance) {
   const revealsAnswer = direction > 0 && talk.is_question_open;
   if (isSceneUpToDate && !revealsAnswer && stepAnimation(talk.scene, direction)) return;
   lastAdvanceNumber = advance(direction);
+}
+
+/** Return whether someone is using the control that has the focus. A finished choice leaves the focus there too. */
+function focusNeedsArrows(event) {
+  const { target } = event;
+  if (target.matches?.("[role=combobox]")) {
+    // A menu's field takes text only while the menu is open, and one for several choices stays open after each.
+    const isOpen = target.ariaExpanded === "true";
+    return isOpen && (target.value !== "" || isUsingKeyboard);
+  }
+  if (isTyping(event) || target.closest?.(SELECTORS.table)) return true;
+  return isUsingKeyboard && Boolean(target.matches?.(ARROW_KEY_CONTROLS));
 }

@@ -9,7 +9,8 @@ export const SELECTORS = {
   pageContent: "[data-testid=stMainBlockContainer]",
   /** A table puts the editor of an open cell into this element. */
   cellEditorHolder: "#portal",
-  arrowKeyWidgets: ".stSlider, .stDataFrame",
+  /** The arrow keys move from cell to cell in a table. */
+  table: ".stDataFrame",
   singleClickButton: "[class*=st-key-once-]",
   notesWindowButton: ".st-key-notes-window button",
   openTalkPopover: ".st-key-talk [aria-expanded=true]",

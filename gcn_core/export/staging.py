@@ -1,6 +1,6 @@
 """Builds a scene's view without a page, after running the training that the page would have run."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 
 from gcn_core.errors import ExplorerError
@@ -14,6 +14,7 @@ from gcn_core.lessons.train.run_log import RunLog
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.runtime import memory
 from gcn_core.state.open_question import trains_live as trains_live
+from gcn_core.state.scene_runs import has_large_earlier_run, replay_earlier_runs, train_until
 from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _
 
@@ -31,7 +32,8 @@ def trains_large_model(scene: Scene) -> bool:
         context = scene.context()
         if not has_task(context):
             return False
-        return memory.is_large(training_bytes(task_of(context), context.settings.setups()))
+        needed_bytes = training_bytes(task_of(context), context.settings.setups())
+        return memory.is_large(needed_bytes) or has_large_earlier_run(context)
     except ExplorerError:
         return False  # `build_scene_view` reports the error.
 
@@ -50,7 +52,7 @@ def build_scene_view(
     progress
         Is yielded between the steps of the work. A copy with a notice reports a problem.
     earlier
-        Earlier runs. Those on the scene's graph are plotted beside its own.
+        The runs from before a reveal. Unless the scene names its runs, those on its graph are plotted too.
     untrained
         Whether to stop as soon as the model is built, before its first step.
     """
@@ -68,7 +70,10 @@ def build_scene_view(
             yield report(context.note)
         if needs_training(scene) and has_task(context):
             runs = yield from train_for_view(context, progress, untrained)
-            context = with_runs(context, runs, earlier)
+            if untrained or not scene.settings.plotted_runs:
+                context = with_runs(context, runs, earlier)
+            else:
+                context = yield from with_plotted_runs(context, runs, progress, report, earlier)
         return build_view(scene.page, context), context
     except ExplorerError as error:
         yield report(error)
@@ -80,20 +85,44 @@ def with_runs(
 ) -> ViewContext[Settings]:
     """Return the context with these runs to plot, beside those of the earlier ones that are on its graph."""
     run_log = RunLog()
+    if context.settings.plotted_runs:
+        for run, colour in zip(runs, context.settings.plotted.own_colours(len(runs)), strict=True):
+            run_log.adopt(run, colour)
     run_log.record([*earlier, *runs])
     plotted, colours = run_log.runs_to_plot(runs)
     return replace(context, runs=plotted, colours=colours)
+
+
+def with_plotted_runs(
+    context: ViewContext[Settings],
+    runs: tuple[Run, ...],
+    progress: ExportProgress,
+    report: Callable[[object], ExportProgress],
+    known: Sequence[Run] = (),
+) -> Generator[ExportProgress, None, ViewContext[Settings]]:
+    """Return the context with its own runs and those that ``plotted_runs`` names, which this trains.
+
+    It yields ``progress`` meanwhile, and the ``report`` of any run that cannot be made.
+    """
+    plotted = list(runs)
+    colours = context.settings.plotted.own_colours(len(runs))
+    for replay in replay_earlier_runs(context, known):
+        if replay is None:
+            yield progress
+        elif replay.run is None:
+            yield report(replay.problem)
+        else:
+            plotted.append(replay.run)
+            colours.append(replay.record.colour)
+    return replace(context, runs=tuple(plotted), colours=tuple(colours))
 
 
 def train_for_view(
     context: ViewContext[Settings], progress: ExportProgress, untrained: bool = False
 ) -> Generator[ExportProgress, None, tuple[Run, ...]]:
     """Run the training that the settings describe, yielding ``progress`` meanwhile, and return its runs."""
-    from gcn_core.learning.live import live_training  # It imports torch, which takes seconds.
-
-    settings = context.settings
     runs: tuple[Run, ...] = ()
-    for latest in live_training(task_of(context), settings.setups(), settings.seed, settings.device):
+    for latest in train_until(context, context.settings.plotted.stopped_at):
         runs = latest
         if untrained:
             break

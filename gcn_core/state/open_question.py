@@ -66,7 +66,8 @@ def _conceal_chart(chart: Chart, scene: Scene) -> Chart:
     if not scene.reveal:
         for frame in meta["frames"]:
             frame["caption"] = ""
-        if chart.frame_index(scene.settings) == chart.n_frames - 1:
+        # A training has frames only if the presenter has run it by hand, in order to show it.
+        if chart.frame_index(scene.settings) == chart.n_frames - 1 and not answer_is_training(scene):
             del figure["frames"][1:]
             del meta["frames"][1:]
     concealed = with_figure(chart, figure)

@@ -8,11 +8,14 @@ from dataclasses import replace
 from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.gpu_problems import has_nvidia_driver
 from gcn_core.learning.run import Run
+from gcn_core.learning.tasks.fingerprints import TaskId
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
+from gcn_core.lessons.train.plotted_runs import EarlierRun
 from gcn_core.lessons.train.run_log import RunEntry, RunLog, run_identity
 from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime import memory
+from gcn_core.state.scene_replay import SceneReplay
 from gcn_core.state.training import LargeModelFound, Report, Training
 
 #: Maps each value of the setting ``pace`` to steps per second.
@@ -27,6 +30,11 @@ _REPORT_INTERVAL_SECONDS = 0.02
 class TrainingManager:
     """Starts and discards trainings, and records their runs in a log.
 
+    Parameters
+    ----------
+    of_one_scene
+        Whether it serves a single scene of a deck. A scene that names its runs then shows no others.
+
     Attributes
     ----------
     trainings
@@ -35,12 +43,18 @@ class TrainingManager:
         The curves and results of all runs.
     autoplay
         Whether the next training starts without a click. A scene of a talk sets this.
+    replay
+        The runs that the latest scene or link has brought, if any.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, of_one_scene: bool = False) -> None:
         self.trainings: dict[tuple[object, ...], Training] = {}
         self.run_log = RunLog()
         self.autoplay = False
+        self.replay: SceneReplay | None = None
+        self._of_one_scene = of_one_scene
+        #: The setting ``plotted_runs`` that `replay` was made for, with the key of its training.
+        self._replay_key: object = None
 
     def training(self, context: ViewContext[Settings], restart: bool = False) -> Training:
         """Return the training for exactly this graph and these settings, creating it if need be.
@@ -48,20 +62,52 @@ class TrainingManager:
         A new one builds its model and then waits. A large one does not even build it until it is played.
         """
         settings = context.settings
-        setups = settings.setups()
-        key = (task_of(context).fingerprint, setups, settings.seed, settings.device)
+        key = _training_key(context)
+        stop_step = None if restart else settings.plotted.stopped_at
+        brings_runs = bool(settings.plotted_runs) and (settings.plotted_runs, key) != self._replay_key
         self._update_log()
         job = self.trainings.pop(key, None)
         if job is not None:
             job.touch()
-            if restart or job.is_evicted:
+            if restart or job.is_evicted or (brings_runs and job.stop_step != stop_step):
                 job.discard()
                 job = None
         if job is None:
-            job = _new_training(context)
+            job = _new_training(context, stop_step)
         self._discard_all_but(_MAX_TRAININGS - 1)
         self.trainings[key] = job
+        if brings_runs:
+            self._replay_key = settings.plotted_runs, key
+            self._prepare_replay(context, job)
         return job
+
+    def existing_training(self, context: ViewContext[Settings]) -> Training | None:
+        """Return the training for exactly this graph and these settings, if there is one."""
+        return self.trainings.get(_training_key(context))
+
+    def start_if_due(self, job: Training) -> None:
+        """Start a live training if `autoplay` asks for that, and once it has started, a scene's earlier runs.
+
+        Those wait so long because together they may be the answer to a question. Nothing large starts by
+        itself.
+        """
+        replay = self.replay
+        has_large_replay = replay is not None and replay.is_large
+        if self.autoplay and not job.large_model_bytes and not has_large_replay:
+            job.play()
+        self.autoplay = False
+        if replay is not None and replay.missing and (job.playing or has_trained(job)):
+            replay.job.play()
+
+    def missing_runs(self, fingerprint: str) -> list[EarlierRun]:
+        """Return the runs that a scene has brought for this task's chart, and that are not on it yet."""
+        replay = self.replay
+        if replay is None:
+            return []
+        is_same_chart = (
+            TaskId.parse(replay.fingerprint).comparison_key == TaskId.parse(fingerprint).comparison_key
+        )
+        return list(replay.missing) if is_same_chart else []
 
     def context_with_runs(
         self, context: ViewContext[Settings], job: Training, with_earlier: bool
@@ -100,6 +146,17 @@ class TrainingManager:
         """Pause every training."""
         for training in self.trainings.values():
             training.pause()
+        if self.replay is not None:
+            self.replay.job.pause()
+
+    def _prepare_replay(self, context: ViewContext[Settings], job: Training) -> None:
+        if self.replay is not None:
+            self.replay.job.cancel()
+        entries = self.run_log.entries(task_of(context).fingerprint)
+        if self._of_one_scene:
+            for entry in entries:
+                entry.shown = False
+        self.replay = SceneReplay(context, job, known=[entry.run for entry in entries])
 
     def _discard_all_but(self, count: int) -> None:
         """Keep the ``count`` most recent trainings that have been started, and discard all others."""
@@ -113,6 +170,9 @@ class TrainingManager:
         for job in self.trainings.values():
             runs += job.latest
         runs += more_runs
+        # This comes after the runs have been read, so that none is recorded before it has the scene's colour.
+        if self.replay is not None:
+            self.replay.deliver(self.run_log)
         # The log is saved in the library, where a problem of this server's GPU does not belong.
         self.run_log.record(replace(run, gpu_problem=None) for run in runs)
 
@@ -129,7 +189,12 @@ def has_trained(job: Training) -> bool:
     return bool(runs) and runs[0].steps > 0
 
 
-def _new_training(context: ViewContext[Settings]) -> Training:
+def _training_key(context: ViewContext[Settings]) -> tuple[object, ...]:
+    settings = context.settings
+    return task_of(context).fingerprint, settings.setups(), settings.seed, settings.device
+
+
+def _new_training(context: ViewContext[Settings], stop_step: int | None) -> Training:
     settings = context.settings
     setups = settings.setups()
     task = task_of(context)
@@ -158,5 +223,5 @@ def _new_training(context: ViewContext[Settings]) -> Training:
 
     # A training that can never fit starts at once, so that its user sees the refusal without a click.
     if memory.is_large(needed_bytes) and not can_never_fit:
-        return Training(work, large_model_bytes=needed_bytes)
-    return Training(work)
+        return Training(work, large_model_bytes=needed_bytes, stop_step=stop_step)
+    return Training(work, stop_step=stop_step)

@@ -14,6 +14,7 @@ from gcn_core.graphs.graph import Array
 from gcn_core.graphs.node_data import class_names
 from gcn_core.lessons.catalogue import PAGES, Settings, resolve_moved_view
 from gcn_core.lessons.common import cell_edits
+from gcn_core.lessons.common.chart_states import ChartState, read_chart_states, write_chart_states
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.settings import FRAME, OWN, ResetBy, matrix_text
 from gcn_core.lessons.model.worked_model import WorkedModel
@@ -134,6 +135,9 @@ class SceneEditor:
 
         With ``cue=False`` animations are not sent to a new frame, because the browser shows it already.
         """
+        if changes.keys() - Settings.display_fields():
+            # The runs that a scene has brought are in the table of runs by now, like the user's own.
+            changes = {"plotted_runs": "", **changes}
         self._show_settings(self._settings_after(changes), changes, cue)
         self.choices.remember(self._graph_id(), self.settings, changes)
 
@@ -141,13 +145,21 @@ class SceneEditor:
         """Apply exactly the changes that a scene holds, such as its reveal, as an export of it would."""
         self._show_settings(self.settings.with_changes(changes), changes, cue=True)
 
+    def set_chart_state(self, name: str, changes: Mapping[str, Any]) -> None:
+        """Change some fields of the `ChartState` of the chart with this name."""
+        states = read_chart_states(self.settings.chart_states)
+        states[name] = states.get(name, ChartState()).model_copy(update=changes)
+        self.change({"chart_states": write_chart_states(states)})
+
     def open_page(self, page: str) -> None:
         """Open a page on the view that it was left on, and on its example until a graph has been chosen."""
         if page == self.page:
             return
         self._last_view_by_page[self.page] = self.settings.view
         self.page = page
-        self.change({"view": _page_example(page).get("view") or self._last_view_by_page.get(page, "")})
+        view = _page_example(page).get("view") or self._last_view_by_page.get(page, "")
+        # The first views of two pages may both go by an empty id, so that alone would reset nothing.
+        self.change({"view": view, "figures": (), "chart_states": ""})
         if self._example_settings is not None and _page_example(page):
             self._swap_example(self._example_settings, _page_example(page))
 

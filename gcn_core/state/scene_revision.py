@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from gcn_core.errors import ExplorerError
-from gcn_core.lessons.catalogue import view_title
+from gcn_core.lessons.catalogue import view_name, view_needs, view_title
 from gcn_core.state.deck_editor import DeckEditor
 from gcn_core.state.locations import Location
+from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from gcn_core.text.translation import _
 
@@ -26,6 +27,8 @@ class Revision:
         Whether the user is changing the scene's reveal rather than its first picture.
     return_location
         Where the user came from.
+    runs
+        If the scene shows a training, its own runs. They start by themselves, as in a talk.
     """
 
     entry_id: str
@@ -33,6 +36,7 @@ class Revision:
     scene: Scene
     is_answer: bool
     return_location: Location
+    runs: TrainingManager | None = None
 
     @classmethod
     def of_selected_scene(cls, decks: DeckEditor, return_location: Location, is_answer: bool) -> "Revision":
@@ -40,7 +44,12 @@ class Revision:
         if not decks.deck.scenes:
             raise ExplorerError(_("This deck has no scenes."))
         index = decks.selected
-        return cls(decks.entry_id, index, decks.deck.scenes[index], is_answer, return_location)
+        scene = decks.deck.scenes[index]
+        runs = None
+        if view_needs(scene.page, scene.settings).training is not None:
+            runs = TrainingManager(of_one_scene=True)
+            runs.autoplay = True
+        return cls(decks.entry_id, index, scene, is_answer, return_location, runs)
 
     def save(self, decks: DeckEditor, shown: Scene) -> str:
         """Save what is shown into the deck, and return a notice that says what happened.
@@ -74,10 +83,18 @@ class Revision:
 
     def _revise(self, old: Scene, shown: Scene) -> Scene:
         """Return the scene with its new picture or answer. A title that only names the view follows it."""
+        shown = _with_figures_of(old.with_reveal_applied() if self.is_answer else old, shown)
         new = old.with_answer(shown) if self.is_answer else old.with_view(shown)
         if old.page != TEXT_PAGE and old.title == view_title(old.page, old.settings):
             return replace(new, title=view_title(new.page, new.settings))
         return new
+
+
+def _with_figures_of(old: Scene, shown: Scene) -> Scene:
+    """Return what is shown with the figures that were chosen for the old scene, if it is the same view."""
+    if old.page != shown.page or view_name(old.page, old.settings) != view_name(shown.page, shown.settings):
+        return shown
+    return replace(shown, settings=shown.settings.with_changes({"figures": old.settings.figures}))
 
 
 def _has_same_picture(first: Scene, second: Scene) -> bool:

@@ -20,6 +20,8 @@ _GRAPH_SETTINGS = {"graph"} | (Settings.fields_marked(ResetBy("graph")) - Settin
 _OWN_PAIR_SETTINGS = {"left", "right"}
 #: The name of the node of a pair that has just been clicked.
 _PAIR_SETTINGS = {"held"}
+#: The runs on a chart, which may have the names of the user's models.
+_TRAINING_SETTINGS = {"plotted_runs"}
 #: The line under Share names the features if there are no more than this.
 _MAX_NAMED_FEATURES = 6
 _MAX_FEATURE_NAME_LENGTH = 20
@@ -38,6 +40,8 @@ def unused_settings(page: str, states: Sequence[Settings]) -> dict[str, Any]:
         unused |= _OWN_PAIR_SETTINGS
     if not any(needs.pair for needs in needs_of_states):
         unused |= _PAIR_SETTINGS
+    if not any(needs.training for needs in needs_of_states):
+        unused |= _TRAINING_SETTINGS
     return {name: Settings.model_fields[name].default for name in unused}
 
 

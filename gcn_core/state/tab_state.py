@@ -22,9 +22,10 @@ from gcn_core.state.persistent_runs import PersistentTrainingManager
 from gcn_core.state.progress import CourseProgress
 from gcn_core.state.repository import Repository
 from gcn_core.state.runs import TrainingManager
+from gcn_core.state.scene_capture import capture_scene
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scene_revision import Revision
-from gcn_core.state.scenes import MAX_SCENES
+from gcn_core.state.scenes import MAX_SCENES, Scene
 from gcn_core.state.sharing import describe_shared
 from gcn_core.state.talk import Talk
 from gcn_core.state.training import Training
@@ -68,8 +69,12 @@ class TabState:
 
     @property
     def runs(self) -> TrainingManager:
-        """The trainings on view: those of the talk's scene, or else the user's own."""
-        return self.talk.runs if self.talk else self.own_runs
+        """The trainings on view: those of a scene that is presented or changed, or else the user's own."""
+        if self.talk is not None:
+            return self.talk.runs
+        if self.revision is not None and self.revision.runs is not None:
+            return self.revision.runs
+        return self.own_runs
 
     def busy_jobs(self) -> list[Job[Any] | Training]:
         """Return the jobs that have yet to bring something for the browser."""
@@ -78,6 +83,8 @@ class TabState:
             *self.runs.trainings.values(),
             *self.experiments.jobs.values(),
         ]
+        if self.runs.replay is not None:
+            jobs.append(self.runs.replay.job)
         if self.export_job is not None:
             jobs.append(self.export_job)
         return [job for job in jobs if job.busy]
@@ -213,15 +220,19 @@ class TabState:
 
     def describe_sharing(self, as_file: bool) -> str:
         """Return one line on what the link to this view holds, or the file that stands in for a link."""
+        if self._shows_own_experiment():
+            return _(
+                "This link holds only settings, so it opens the stored result and not yours. To hand "
+                "out yours, use Export."
+            )
         scene = self.editor.scene().for_sharing()
-        if view_needs(scene.page, scene.settings).experiment:
-            name = view_name(scene.page, scene.settings)
-            if self.experiments.choice(name, in_talk=False) != STORED:
-                return _(
-                    "This link holds only settings, so it opens the stored result and not yours. To hand "
-                    "out yours, use Export."
-                )
         return describe_shared(scene.page, scene.settings, scene.own, as_file)
+
+    def _shows_own_experiment(self) -> bool:
+        page, settings = self.editor.page, self.editor.settings
+        if not view_needs(page, settings).experiment:
+            return False
+        return self.experiments.choice(view_name(page, settings), in_talk=False) != STORED
 
     def recognise_link(self) -> None:
         """If a link has brought one of the user's graphs just as it stands, open that entry instead."""
@@ -342,9 +353,22 @@ class TabState:
 
     # Editing a deck from the other pages
 
+    def scene_on_screen(self) -> Scene:
+        """Return the scene on view together with the runs on its chart, as a link or a deck holds it."""
+        return capture_scene(self.editor.scene(), self.runs).scene
+
+    def _capture_for_deck(self, spell_out: bool = False) -> Scene:
+        """Return the scene on screen, and tell the user of anything on screen that it cannot hold."""
+        scene, notice = capture_scene(self.editor.scene(), self.runs, spell_out)
+        if self._shows_own_experiment():
+            notice = _("A scene holds only settings, so it shows the stored result and not yours.")
+        if notice:
+            self.editor.notices.append(notice)
+        return scene
+
     def add_to_deck(self, title: str) -> None:
         """Append the scene on view to the open deck."""
-        self.decks.add_scene(replace(self.editor.scene(), title=title))
+        self.decks.add_scene(replace(self._capture_for_deck(), title=title))
         deck = self.decks.deck
         self.editor.notices.append(
             _("Added to “{deck}” as scene {number}.", deck=deck.title, number=len(deck.scenes))
@@ -362,14 +386,18 @@ class TabState:
         if revision is None:
             return
         if keep:
-            self.editor.notices.append(revision.save(self.decks, self.editor.scene()))
+            # An answer that named no runs would keep those of its question.
+            spell_out = revision.is_answer and bool(revision.scene.settings.plotted_runs)
+            self.editor.notices.append(revision.save(self.decks, self._capture_for_deck(spell_out)))
+        if revision.runs is not None:
+            revision.runs.pause()
         self.revision = None
         self.show(revision.return_location)
 
     def replace_scene(self) -> None:
         """Put what is on view in place of the selected scene's picture."""
         revision = Revision.of_selected_scene(self.decks, self.editor.location(), is_answer=False)
-        self.editor.notices.append(revision.save(self.decks, self.editor.scene()))
+        self.editor.notices.append(revision.save(self.decks, self._capture_for_deck()))
 
 
 def needs_library_graph(query: Mapping[str, str]) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from cachetools import LRUCache
 
 from gcn_core.state.locations import Location
+from gcn_core.state.open_question import answer_is_training
 from gcn_core.state.runs import TrainingManager
 from gcn_core.state.scene_editor import SceneEditor
 from gcn_core.state.scenes import Deck, Scene
@@ -56,7 +57,7 @@ class Talk:
     @property
     def runs(self) -> TrainingManager:
         """The current scene's own runs, so that its chart shows no other scene's curves, nor the user's."""
-        return self._runs.setdefault(self.index, TrainingManager())
+        return self._runs.setdefault(self.index, TrainingManager(of_one_scene=True))
 
     @property
     def is_question_open(self) -> bool:
@@ -95,6 +96,8 @@ class Talk:
         """Hide the current scene's answer again."""
         self.editor.apply_saved(self._undo_reveal_changes or {})
         self.revealed.remove(self.index)
+        if answer_is_training(self.scene):
+            self._drop_runs()
         self._undo_reveal_changes = None
 
     def jump(self, index: int) -> None:
@@ -117,11 +120,14 @@ class Talk:
 
     def reset(self) -> None:
         """Show the current scene as the deck has it. What was drawn in it stays among the user's graphs."""
-        self.runs.pause()
-        self._runs.pop(self.index, None)
+        self._drop_runs()
         self.visited.pop(self.index, None)
         self.revealed.discard(self.index)
         self.enter()
+
+    def _drop_runs(self) -> None:
+        self.runs.pause()
+        self._runs.pop(self.index, None)
 
     def _has_scene(self, index: int) -> bool:
         return 0 <= index < len(self.deck.scenes)

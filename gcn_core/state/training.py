@@ -35,6 +35,8 @@ class Training:
         user has stopped the training, or infinity.
     large_model_bytes
         The memory that the training needs, if that is so much that nothing is built until it is played.
+    stop_step
+        The step at which it is to end as if the user had stopped it there.
 
     Attributes
     ----------
@@ -43,7 +45,10 @@ class Training:
     """
 
     def __init__(
-        self, work: Callable[[Callable[[], float]], Iterator[Report]], large_model_bytes: int = 0
+        self,
+        work: Callable[[Callable[[], float]], Iterator[Report]],
+        large_model_bytes: int = 0,
+        stop_step: int | None = None,
     ) -> None:
         self.large_model_bytes = large_model_bytes
         self.is_evicted = False
@@ -60,7 +65,8 @@ class Training:
         self._target_step = 0
         self._target_since = 0.0
         #: The user has stopped the training at this step.
-        self._stop_step = math.inf
+        self._planned_stop_step = math.inf if stop_step is None else stop_step
+        self._stop_step = self._planned_stop_step
         self._pace = math.inf
         self._playing = False
 
@@ -73,6 +79,11 @@ class Training:
     def awaits_start(self) -> bool:
         """Whether it is a large training that waits for its user to start it."""
         return self._awaits_start
+
+    @property
+    def stop_step(self) -> int | None:
+        """The step at which the training is stopped, or None if it goes on to its end."""
+        return None if self._stop_step == math.inf else int(self._stop_step)
 
     @property
     def latest(self) -> Report:
@@ -264,7 +275,7 @@ class Training:
         """Drop the work of a large training that has shown nothing, and wait for the user to start it."""
         self._job.cancel()
         self._target_step = 0
-        self._stop_step = math.inf
+        self._stop_step = self._planned_stop_step
         self._playing = False
         self._awaits_start = True
         self._start_job()

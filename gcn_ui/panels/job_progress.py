@@ -18,11 +18,12 @@ from gcn_core.lessons.catalogue import Settings, build_view
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train.run_log import is_over
+from gcn_core.lessons.train.tasks import task_of
 from gcn_core.runtime.jobs import Job
 from gcn_core.runtime.memory import GB, waiting_message
 from gcn_core.state.runs import PACES, has_trained, live_pace
 from gcn_core.state.training import Training
-from gcn_core.text.translation import _, join_sentences
+from gcn_core.text.translation import _, join_sentences, ngettext
 from gcn_ui import controls, frame
 from gcn_ui.components import mount
 from gcn_ui.session import Session, current_session
@@ -84,10 +85,12 @@ def live_training(session: Session, context: ViewContext[Settings]) -> Training:
     job.pace = live_pace(context.settings)
     if not job.playing:
         job.wait(_BRIEF_WAIT)
-    if session.runs.autoplay:
-        session.runs.autoplay = False
-        if not job.large_model_bytes:
-            job.play()
+    session.runs.start_if_due(job)
+    replay = session.runs.replay
+    if replay is not None:
+        replay.job.wait(_BRIEF_WAIT)
+        if replay.job.busy:
+            rerun_when(lambda: not replay.job.busy)
     return job
 
 
@@ -139,8 +142,26 @@ def show_training(session: Session, context: ViewContext[Settings], job: Trainin
     if has_view:
         # A live view says for itself why the GPU is not in use.
         fallback = "" if live else trained.runs[0].fallback
-        view = replace(view, notes=[describe_status(job), *view.notes, fallback])
+        replay_status = _describe_replay(session, context) if live else ""
+        view = replace(view, notes=[describe_status(job), replay_status, *view.notes, fallback])
     frame.show_view(view, context)
+
+
+def _describe_replay(session: Session, context: ViewContext[Settings]) -> str:
+    """Say why some of the runs that a scene has brought are not on the chart."""
+    replay = session.runs.replay
+    missing = session.runs.missing_runs(task_of(context).fingerprint)
+    if replay is None or not missing:
+        return ""
+    if replay.job.done:
+        return join_sentences(*dict.fromkeys(replay.problems), replay.job.error)
+    if replay.job.busy or not session.is_projected or replay.is_large:
+        return ngettext(
+            "{n} more run is trained with this one, and appears when it has finished.",
+            "{n} more runs are trained with this one, and appear when they have finished.",
+            len(missing),
+        )
+    return ""
 
 
 def _describe_state(is_playing: bool, steps_taken: int) -> str:

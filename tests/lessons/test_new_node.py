@@ -87,6 +87,16 @@ def test_features_that_cannot_be_read_are_named(text, message):
         read_features(text, GRAPH, np.zeros(3))
 
 
+@pytest.mark.parametrize(("typed", "message"), [("1, two", "“two” is not a number"), ("age=3", "no feature")])
+def test_mistyped_features_leave_the_picture_of_the_copied_ones(typed, message):
+    copied = view("train", view="why", node_lens="new", features="random")
+    mistyped = view("train", view="why", node_lens="new", features="random", new_features=typed)
+    assert message in mistyped.footnotes[0]
+    assert len(copied.charts) == 3
+    assert [chart.json for chart in mistyped.charts] == [chart.json for chart in copied.charts]
+    assert mistyped.for_projector(()).sentences == copied.for_projector(()).sentences
+
+
 @pytest.mark.parametrize("name", slow_except(AWKWARD, ["no edges", "directed", "odd labels"]))
 @pytest.mark.parametrize("edges", [None, (), (0, 1, 99)])
 def test_a_new_node_on_an_awkward_graph(name, edges):

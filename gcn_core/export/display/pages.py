@@ -1,9 +1,11 @@
 """A page's view for a notebook, with the words that the page writes above it."""
 
+from collections.abc import Generator
 from dataclasses import replace
+from typing import TypeVar
 
 from gcn_core.export.display.notebook_view import NotebookView
-from gcn_core.export.staging import needs_training, train_for_view, with_runs
+from gcn_core.export.staging import needs_training, train_for_view, with_plotted_runs, with_runs
 from gcn_core.export.tasks import ExportProgress
 from gcn_core.graphs.datasets import DATASETS
 from gcn_core.learning.run import Run
@@ -20,6 +22,7 @@ from gcn_core.runtime.cache import cached
 from gcn_core.state.scenes import Scene
 from gcn_core.text.translation import _, unknown_choice_error
 
+T = TypeVar("T")
 _BODIES_WITH_FACTS = (Body.FACTS, Body.GRAPH_EDITOR, Body.LOAD)
 
 
@@ -30,6 +33,13 @@ def page_view(scene: Scene) -> tuple[NotebookView, list[str]]:
     if needs_training(scene) and has_task(context):
         runs, notices = _cached_training(context)
         context = with_runs(context, runs)
+        if scene.settings.plotted_runs:
+            start = ExportProgress(0)
+            steps = with_plotted_runs(
+                context, runs, start, lambda problem: replace(start, notice=str(problem))
+            )
+            context, replay_notices = _run_to_end(steps)
+            notices = [*notices, *replay_notices]
     view = _chosen_figures(_build_for_notebook(scene.page, context), scene.settings.figures)
     frames = {chart.name: chart.frame_index(scene.settings) for chart in view.charts}
     return NotebookView(view, _title(scene), _lead(scene, context), frames), notices
@@ -46,19 +56,20 @@ def _build_for_notebook(page: str, context: ViewContext[Settings]) -> View:
 
 def _cached_training(context: ViewContext[Settings]) -> tuple[tuple[Run, ...], list[str]]:
     """Return the runs that the settings describe, which several views share, and the training's notices."""
-
-    def train() -> tuple[tuple[Run, ...], list[str]]:
-        steps = train_for_view(context, ExportProgress(0))
-        notices = []
-        try:
-            while True:
-                notices.append(next(steps).notice)
-        except StopIteration as end:
-            return end.value, [notice for notice in notices if notice]
-
     settings = context.settings
     key = ("view's runs", task_of(context).fingerprint, settings.setups(), settings.seed, settings.device)
-    return cached(key, train)
+    stop_step = settings.plotted.stopped_at
+    return cached((*key, stop_step), lambda: _run_to_end(train_for_view(context, ExportProgress(0))))
+
+
+def _run_to_end(steps: Generator[ExportProgress, None, T]) -> tuple[T, list[str]]:
+    """Return the result of these steps, and their notices."""
+    notices = []
+    try:
+        while True:
+            notices.append(next(steps).notice)
+    except StopIteration as end:
+        return end.value, [notice for notice in notices if notice]
 
 
 def _chosen_figures(view: View, names: tuple[str, ...]) -> View:

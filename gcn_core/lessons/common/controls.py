@@ -133,7 +133,26 @@ class Caption:
     full_width: bool = True
 
 
-Control = Select | Segments | Toggle | Slider | Number | Text | MultiSelect | NodePicker | Button | Caption
+@dataclass(frozen=True)
+class Problem:
+    """What is wrong with the input in the control above. It is plain text, and may quote that input."""
+
+    text: str
+
+
+Control = (
+    Select
+    | Segments
+    | Toggle
+    | Slider
+    | Number
+    | Text
+    | MultiSelect
+    | NodePicker
+    | Button
+    | Caption
+    | Problem
+)
 
 
 class Panel(Enum):

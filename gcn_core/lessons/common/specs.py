@@ -119,6 +119,9 @@ class ViewSpec:
     on_click: ClickHandler = lambda settings, changes: changes
     #: Returns the ``FRAME`` settings for which the view draws only the chosen frame, and not an animation.
     static_frames: Callable[[Any], set[str]] = lambda settings: set()
+    #: For a view that always trains, returns the names of the figures that it has afterwards, with "formula"
+    #: if it has one. The deck editor can then offer them without training.
+    trained_figures: Callable[[Any], tuple[str, ...]] | None = None
 
     def topic_for(self, settings: CommonSettings) -> Topic:
         """Return what the view is about with these settings."""

@@ -1,4 +1,4 @@
-"""The titles of figures, for the export menu and for a slide's alternative text.
+"""The titles of figures, for the export menu, the deck editor and a slide's alternative text.
 
 A figure need not be listed here: it is then called "The chart".
 """
@@ -41,6 +41,22 @@ _TITLES = {
     "t-sne": N_("Node embeddings"),
     "depth-causes": N_("Why a deep GCN fails"),
     "prediction": N_("Prediction"),
+    "class-matrix": N_("Classes of the neighbours"),
+    "class-matrices": N_("Classes of the neighbours"),
+    "growth": N_("Size of a neighbourhood"),
+    "sampled-tree": N_("Sampled computation tree"),
+    "estimates": N_("Estimates of many draws"),
+    "model": N_("The whole model"),
+    "forward": N_("The forward pass"),
+    "layers": N_("The embeddings, layer by layer"),
+    "strip": N_("Layers side by side"),
+    "training": N_("Training curves and predictions"),
+    "neighbourhood": N_("Neighbourhood"),
+    "effects": N_("Effects"),
+    "attention": N_("Attention"),
+    "attention-shares": N_("Attention by class"),
+    "new-node": N_("The graph with the new node"),
+    "old-nodes": N_("Predictions that change"),
 }
 
 
@@ -48,4 +64,6 @@ def figure_title(name: str) -> str:
     """Return the translated title of the chart with this name."""
     if name.endswith("-table"):
         return _("The table")
+    if name.endswith("-times"):
+        return _("Training times")
     return _(_TITLES.get(name, N_("The chart")))

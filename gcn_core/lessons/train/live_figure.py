@@ -2,20 +2,21 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gcn_core.figures import plots, theme
 from gcn_core.figures.builder import PAGE_WIDTH, FigureBuilder, Panel, PlotlyDict, TraceChanges, to_json_list
+from gcn_core.figures.conclusions import mark_conclusion
 from gcn_core.graphs.graph import NO_LABEL, Array, Role
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.task import Task
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import Chart
-from gcn_core.lessons.train.run_log import counts_rounds, is_over, run_name
+from gcn_core.lessons.train.run_log import counts_rounds, has_begun, is_over, run_name
 from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 
@@ -125,7 +126,13 @@ def live_chart(
     paint = add_panels(builder)
     if counts_rounds(current):
         paint = _with_reach_curve(paint, panels[0].panel, current, runs.get(current))
-    builder.update_traces(paint(current.snapshots[-1]))
+    latest = paint(current.snapshots[-1])
+    builder.update_traces(latest)
+    if not has_begun(current):
+        mark_conclusion(builder.layout, chain.from_iterable(traces.values()))
+        if context.settings.task == "links":
+            # Random weights already find most of the hidden edges.
+            mark_conclusion(builder.layout, latest)
     if is_over(current):
         _add_replay_frames(builder, current, paint, panels)
     elif context.since is not None:

@@ -272,6 +272,37 @@ def _molecules_topic(settings: TrainSettings) -> Topic:
     return _ONE_MOLECULE_TOPIC if settings.molecule else _MOLECULES_TOPIC
 
 
+def _live_figures(settings: TrainSettings) -> tuple[str, ...]:
+    return ("training",) if settings.trains_user_model else ("formula", "training")
+
+
+def _results_figures(settings: TrainSettings) -> tuple[str, ...]:
+    figures = ("confusion", "by-degree")
+    return (*figures, "gradients") if settings.setups()[0].has_network else figures
+
+
+def _nodes_figures(settings: TrainSettings) -> tuple[str, ...]:
+    figures = ("network", "prediction")
+    return figures if settings.model == "label-propagation" else ("t-sne", *figures)
+
+
+def _why_figures(settings: TrainSettings) -> tuple[str, ...]:
+    setup = settings.setups()[0]
+    if settings.node_lens == "attention":
+        return ("neighbourhood", "attention", "attention-shares") if setup.model == "gat" else ()
+    if setup.reuse_problem:
+        return ()
+    if settings.node_lens == "new":
+        return "new-node", "old-nodes", "prediction"
+    if settings.show_effects or settings.without_edges or settings.without_features:
+        return "neighbourhood", "effects", "prediction"
+    return "neighbourhood", "prediction"
+
+
+def _molecules_figures(settings: TrainSettings) -> tuple[str, ...]:
+    return "formula", "molecule" if settings.molecule else "training"
+
+
 PAGE = PageSpec(
     N_("Train"),
     {
@@ -283,12 +314,14 @@ PAGE = PageSpec(
             sidebar=_live_sidebar,
             more=_node_task_more,
             toolbar=_live_toolbar,
+            trained_figures=_live_figures,
             body=Body.TRAINING,
         ),
         "results": ViewSpec(
             N_("Mistakes"),
             results_view,
             topic=_RESULTS_TOPIC,
+            trained_figures=_results_figures,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_node_task_sidebar,
             more=_node_task_more,
@@ -299,6 +332,7 @@ PAGE = PageSpec(
             N_("Embeddings"),
             nodes_view,
             topic=_NODES_TOPIC,
+            trained_figures=_nodes_figures,
             needs=partial(_node_task_needs, _FINISHED_TRAINING),
             sidebar=_nodes_sidebar,
             more=_node_task_more,
@@ -313,6 +347,7 @@ PAGE = PageSpec(
             sidebar=_why_sidebar,
             more=_why_more,
             toolbar=_why_toolbar,
+            trained_figures=_why_figures,
             body=Body.TRAINING,
             on_click=why_controls.handle_click,
         ),
@@ -320,6 +355,7 @@ PAGE = PageSpec(
             N_("Predict links"),
             links_view,
             topic=_LINKS_TOPIC,
+            trained_figures=_live_figures,
             needs=_LIVE_TRAINING,
             sidebar=lambda context: _model_controls(context.settings, TASK_MODELS),
             more=_links_more,
@@ -335,6 +371,7 @@ PAGE = PageSpec(
             sidebar=_molecules_sidebar,
             more=_molecules_more,
             toolbar=_molecules_toolbar,
+            trained_figures=_molecules_figures,
             body=Body.TRAINING,
         ),
     },

@@ -230,6 +230,24 @@ class RunLog:
         elif is_over(run) or (entry.state == "unfinished" and run.steps >= entry.run.steps):
             entry.run = _without_large_arrays(run)
 
+    def adopt(self, run: Run, colour: int | None) -> None:
+        """Add a run that a scene has brought, and draw it in the scene's colour. With None it is hidden.
+
+        A run that is drawn already keeps its colour, and none gets that of another run on the chart.
+        """
+        key = run_identity(run)
+        if key not in self.rows:
+            spare_colour = self._least_used_colour(run.fingerprint)
+            self.rows[key] = RunEntry(_without_large_arrays(run), spare_colour, shown=False)
+        self._record_one(run)
+        entry = self.rows[key]
+        drawn_colours = {other.colour for other in self._table(run.fingerprint) if other.shown}
+        if colour is not None and not entry.shown:
+            # With more runs than colours, some must share.
+            is_free = colour not in drawn_colours or entry.colour in drawn_colours
+            entry.colour = colour if is_free else entry.colour
+        entry.shown = colour is not None
+
     def _change_key(self, old: tuple[object, ...], new: tuple[object, ...]) -> None:
         """Give an entry another key, without moving it in the order of the rows."""
         keys = list(self.rows)

@@ -1,9 +1,10 @@
 """The Train page's settings."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.datasets.mutag import N_MOLECULES
@@ -36,7 +37,15 @@ from gcn_core.learning.tasks.links import DEFAULT_HIDDEN_SHARE
 from gcn_core.learning.tasks.molecules import FOLDS
 from gcn_core.learning.user_models.model_files import code_of
 from gcn_core.learning.user_setup import FACTORY_SETTINGS, TRAINING_SETTINGS, make_user_setup
-from gcn_core.lessons.common.settings import FRAME, CommonSettings, ResetBy, check_choice, one_of
+from gcn_core.lessons.common.settings import (
+    FRAME,
+    CommonSettings,
+    ResetBy,
+    check_choice,
+    describe_validation_error,
+    one_of,
+)
+from gcn_core.lessons.train.plotted_runs import PlottedRuns, RunSetting
 from gcn_core.maths.remedies import REMEDIES
 from gcn_core.text.translation import _
 
@@ -64,6 +73,19 @@ def _fan_out_text(given: Any) -> str:
         raise ValueError(str(error)) from None
 
 
+def _normalise_plotted_runs(text: str) -> str:
+    """Hold the settings of each run to the limits that they have anywhere else."""
+    if not text:
+        return text
+    try:
+        plotted = PlottedRuns.from_text(text)
+        for run in plotted.earlier:
+            TrainSettings.model_validate(run.settings)
+    except ValidationError as error:
+        raise ValueError(describe_validation_error(error)) from None
+    return plotted.text
+
+
 class TrainSettings(CommonSettings):
     """What the Train page trains, and how it is watched. None leaves a setting as the recipe has it."""
 
@@ -87,6 +109,8 @@ class TrainSettings(CommonSettings):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     pace: Literal["slow", "steady", "full"] = "steady"
     epoch: Annotated[int | None, FRAME] = Field(None, ge=0)
+    #: The runs that were on the chart when the scene was made; see ``plotted_runs.py``.
+    plotted_runs: Annotated[str, Field(max_length=20_000), AfterValidator(_normalise_plotted_runs)] = ""
 
     # One node's prediction
     node_lens: Literal["effects", "attention", "new"] = "effects"
@@ -142,6 +166,17 @@ class TrainSettings(CommonSettings):
             "fan_out",
             "batch_size",
         }
+
+    @property
+    def plotted(self) -> PlottedRuns:
+        """The runs that the setting ``plotted_runs`` describes."""
+        return PlottedRuns.from_text(self.plotted_runs)
+
+    def for_earlier_run(self, changes: Mapping[Any, Any]) -> Self:
+        """Return the settings of one run on the same task, given those that differ from their defaults."""
+        names = (*get_args(RunSetting), "baselines", "plotted_runs")
+        defaults = {name: type(self).model_fields[name].default for name in names}
+        return self.with_changes(defaults | dict(changes))
 
     def remedy_problem(self) -> str:
         """Return why the chosen model cannot take the chosen remedy, or an empty string if it can."""

@@ -1,5 +1,7 @@
 """Builds the picture of a new node from the current run, and declares its controls."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gcn_core.errors import ExplorerError
@@ -9,7 +11,7 @@ from gcn_core.graphs.layout import MAX_EDITABLE_NODES
 from gcn_core.graphs.structure import hops_to, undirected_adjacency
 from gcn_core.learning.run import Run
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.controls import MAX_MENU_NAME, MultiSelect, Text
+from gcn_core.lessons.common.controls import MAX_MENU_NAME, MultiSelect, Problem, Text
 from gcn_core.lessons.common.specs import Controls
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.train.new_node import figures, sentences
@@ -20,10 +22,11 @@ from gcn_core.lessons.train.why.effects_view import MAX_WHOLE_NODES, probability
 from gcn_core.lessons.train.why.selection import explained_node
 from gcn_core.runtime.cache import array_digest, cached
 from gcn_core.text.notation import shorten_all
-from gcn_core.text.translation import _, join_sentences
+from gcn_core.text.translation import N_, _, join_sentences
 
 #: The menu of nodes to join lists at most so many, the nearest to the node that is copied.
 _MAX_LISTED = 3000
+_COPIED_INSTEAD = N_("Meanwhile the new node has the copied features.")
 
 
 def arrival_of(context: ViewContext[TrainSettings], run: Run) -> Arrival:
@@ -41,14 +44,37 @@ def new_node_view(context: ViewContext[TrainSettings], run: Run) -> View:
     graph = context.graph
     if graph.features is None:
         return View(answer=_(sentences.ONE_HOT))
+    # Where the typed features cannot be used, the copied ones stand in, as the caption then says.
+    with_copied = context.with_settings(new_features="")
+    typing_problem = _typing_problem(context)
+    if typing_problem:
+        view = new_node_view(with_copied, run)
+        return replace(view, footnotes=[typing_problem, *view.footnotes])
     try:
-        addition = Addition.chosen_in(context)
         arrival = arrival_of(context, run)
     except ExplorerError as error:
         return View(answer=str(error))
-    if not np.isfinite(arrival.after).all():
-        return View(answer=_("With these features the model's values overflow. Type smaller ones."))
+    if np.isfinite(arrival.after).all():
+        return _arrival_view(context, arrival)
+    overflow = _("With these features the model's values overflow. Type smaller ones.")
+    if not context.settings.new_features:
+        return View(answer=overflow)
+    view = new_node_view(with_copied, run)
+    return replace(view, notes=[join_sentences(overflow, _(_COPIED_INSTEAD)), *view.notes])
 
+
+def _typing_problem(context: ViewContext[TrainSettings]) -> str:
+    """Return why the typed features cannot be read, or an empty string if they can."""
+    try:
+        Addition.chosen_in(context)
+    except ExplorerError as error:
+        return join_sentences(str(error), _(_COPIED_INSTEAD))
+    return ""
+
+
+def _arrival_view(context: ViewContext[TrainSettings], arrival: Arrival) -> View:
+    graph = context.graph
+    addition = Addition.chosen_in(context)
     grown = addition.to(graph)
     if graph.n_nodes <= MAX_WHOLE_NODES:
         old = context.placement
@@ -104,3 +130,6 @@ def sidebar(context: ViewContext[TrainSettings]) -> Controls:
         "copied."
     )
     yield Text("new_features", _("Or type its features"), MAX_TYPED_LENGTH, help=hint)
+    problem = _typing_problem(context)
+    if problem:
+        yield Problem(problem)
