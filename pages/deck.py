@@ -9,7 +9,7 @@ session = current_session()
 
 if session.talk is not None:
     with st.container(key="text-alone"):
-        talk.show_text(session.talk)
+        talk.show_text_scene(session.talk)
 else:
     teaching.show_heading()
     decks.show_deck_menu(session)

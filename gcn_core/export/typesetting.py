@@ -7,8 +7,8 @@ import threading
 import xml.etree.ElementTree as ET
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
+from gcn_core.export.mathml import drawable_mathml
 from gcn_core.figures import theme
 from gcn_core.text.notation import unescape_latex, width_in_ems
 
@@ -53,13 +53,10 @@ def typeset(latex: str, inline: bool = False, colour: str = theme.INK) -> Formul
     Words in a script that the font lacks get a blank, and are then written into it as SVG text.
     """
     import ziamath
-    from latex2mathml.converter import convert_to_element
 
     # The words bypass the converter: it sees a question mark in the place of each.
     texts = [unescape_latex(text) for text in _TEXT_COMMAND.findall(latex)]
-    without_words = _TEXT_COMMAND.sub(r"\\text{?}", latex)
-    mathml = convert_to_element(without_words, display="inline" if inline else "block")
-    _adjust_mathml(mathml)
+    mathml = drawable_mathml(_TEXT_COMMAND.sub(r"\\text{?}", latex), inline)
     texts_by_blank = _insert_texts(mathml, texts)
     mathml.set("mathcolor", colour)
     with _lock:
@@ -77,25 +74,6 @@ def typeset(latex: str, inline: bool = False, colour: str = theme.INK) -> Formul
     return Formula(latex, svg, width / _FONT_SIZE, height / _FONT_SIZE, depth / _FONT_SIZE)
 
 
-def _adjust_mathml(mathml: ET.Element) -> None:
-    """Change the converter's MathML so that ziamath draws it as LaTeX would."""
-    for element in mathml.iter():
-        if element.text and element.text.startswith("&#x"):
-            element.text = re.sub(r"&#x(\w+);", lambda code: chr(int(code[1], 16)), element.text)
-    for accented in mathml.iter("mover"):
-        accent = accented[-1]
-        accent.set("stretchy", "false")
-        if accent.text == "^":
-            accent.text = "ˆ"
-    for table in mathml.iter("mtable"):
-        table.attrib |= {"columnspacing": "0.6em", "rowspacing": "0.3em"}
-    # A minus after an operator is a sign, and has no space round it.
-    for parent in mathml.iter():
-        for before, sign in pairwise(parent):
-            if sign.text == "−" and before.tag == "mo" and before.text not in (")", "]"):
-                sign.set("form", "prefix")
-
-
 def _insert_texts(mathml: ET.Element, texts: list[str]) -> dict[str, str]:
     """Put the texts in the places of the question marks, and return those that the font cannot draw.
 
@@ -105,7 +83,8 @@ def _insert_texts(mathml: ET.Element, texts: list[str]) -> dict[str, str]:
     texts_by_blank: dict[str, str] = {}
     for slot, text in zip(slots, texts, strict=True):
         if all(map(_is_in_font, text)):
-            slot.text = text.replace(" ", "\xa0")
+            # ziamath fails on a text without characters.
+            slot.text = text.replace(" ", "\xa0") or "\N{HAIR SPACE}"
             continue
         colour = f"#{len(texts_by_blank):06}"
         texts_by_blank[colour] = text

@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 #: The limits for a file that is added.
 MAX_UPLOAD_MEGABYTES = 20
 MAX_UPLOAD_MEGAPIXELS = 50
-UPLOAD_EXTENSIONS = ("png", "jpg", "jpeg", "gif", "webp", "bmp")
-_UPLOAD_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
+_UPLOAD_FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 #: The limits for what a deck holds. A larger picture is made smaller when it is added.
 MAX_SIDE = 1920
 MAX_STORED_BYTES = 2**20

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from gcn_core.errors import ExplorerError
+from gcn_core.files.pictures import Picture
 from gcn_core.state.repository import Repository
 from gcn_core.state.scenes import MAX_SCENES, Deck, Scene
 from gcn_core.storage.records import new_id
+from gcn_core.text.characters import escape_surrogates
 from gcn_core.text.translation import _, ngettext
 
 _MAX_UNDO_STEPS = 100
@@ -116,6 +118,18 @@ class DeckEditor:
         """Set one of a scene's text fields, such as ``title``."""
         scene = replace(self.deck.scenes[index], **{field: text})  # type: ignore[arg-type]
         self._save_scenes(self._scenes_with(index, scene), typed_in=_TextField(index, field))
+
+    def set_picture(self, index: int, picture: Picture | None) -> None:
+        """Give a scene an image, or take its image away."""
+        self.replace_scene(index, replace(self.deck.scenes[index], picture=picture))
+
+    def describe_picture(self, index: int, description: str) -> None:
+        """Set the words that stand for a scene's image, if it has one."""
+        scene = self.deck.scenes[index]
+        if scene.picture is None:
+            return
+        described = replace(scene, picture=replace(scene.picture, description=escape_surrogates(description)))
+        self._save_scenes(self._scenes_with(index, described), typed_in=_TextField(index, "picture"))
 
     def set_task(self, index: int, task: str) -> None:
         """Set a scene's task, and then raise `ExplorerError` if it cannot be asked of the scene's graph."""

@@ -17,9 +17,9 @@ _MATHS_COMMANDS = {
     "Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda", "Π": "Pi", "Σ": "Sigma", "Φ": "Phi",
     "Ω": "Omega", "Ξ": "Xi", "Ψ": "Psi", "ϵ": "epsilon", "ϕ": "phi", "ℓ": "ell",
     "∀": "forall", "∃": "exists", "∅": "emptyset", "∉": "notin", "⊂": "subset", "⊆": "subseteq", "∪": "cup",
-    "∩": "cap", "∝": "propto", "∼": "sim", "≡": "equiv", "⊕": "oplus", "⊗": "otimes", "∘": "circ", "⋅": "cdot",
+    "∩": "cap", "∝": "propto", "∼": "sim", "≡": "equiv", "⊕": "oplus", "⊗": "otimes", "∘": "circ",
     "∏": "prod", "∫": "int", "⊤": "top", "⊥": "perp", "⟨": "langle", "⟩": "rangle", "↦": "mapsto",
-    "⇔": "Leftrightarrow", "≪": "ll", "≫": "gg",
+    "⇔": "Leftrightarrow", "≪": "ll", "≫": "gg", "⋅": "cdot",
     "±": "pm", "×": "times", "·": "cdot", "≈": "approx", "≠": "neq", "≤": "leq", "≥": "geq",
     "√": "surd", "∂": "partial", "∑": "sum", "∞": "infty", "∈": "in", "∇": "nabla", "⊙": "odot", "‖": "|",
     "→": "rightarrow", "←": "leftarrow", "↔": "leftrightarrow", "⇒": "Rightarrow", "★": "star",
@@ -96,7 +96,7 @@ def _script_to_maths(match: re.Match[str]) -> str:
 def latex_for_document(source: str) -> str:
     r"""Prepare LaTeX source for a document that includes ``templates/preamble.tex.jinja``.
 
-    Signs become commands. What is left is wrapped in ``\han``, ``\foreign`` or ``\anysign``, which choose a font.
+    Signs become commands. What is left is wrapped in a command that chooses a font.
 
     >>> print(latex_for_document("在ℝ中☀да"))
     \han{在}$\mathbb{R}$\han{中}\anysign{☀}\foreign{да}

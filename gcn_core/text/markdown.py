@@ -9,7 +9,7 @@ from gcn_core.text.characters import to_printable
 from gcn_core.text.notation import shorten
 from gcn_core.text.prose import BULLET, Line, Prose, Span, Style, merge_spans, visible_lines
 from gcn_core.text.translation import _, join_sentences
-from gcn_core.text.user_formulas import FormulaError, checked_formula
+from gcn_core.text.user_formulas import MAX_FORMULA_LENGTH, FormulaError, checked_formula
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -24,10 +24,13 @@ _LINK_SCHEMES = ("http://", "https://", "mailto:")
 #: Matches what has a meaning anywhere in a line, and what has one only at its start.
 _INLINE_SYNTAX = re.compile(r"[\\*_`\[<&$]")
 _BLOCK_SYNTAX = re.compile(r"^(?:[#>+~-]|\d+[.)](?=\s|$))")
-#: Matches a formula between double dollars. Its lines are joined, or one that begins with + would start a list.
+#: Matches a formula between double dollars. Its lines are joined, since a leading + would start a list.
 _DISPLAYED_FORMULA = re.compile(r"(?<!\\)\$\$[^$]+\$\$")
-#: Matches a formula between the brackets that LaTeX also allows.
-_BRACKETED_FORMULA = re.compile(r"(?<!\\)\\\(.+?\\\)")
+#: Matches what was meant as a formula but is not read as one: between LaTeX's brackets, with spaces inside
+#: its dollar signs, or with one of those missing.
+_STRAY_FORMULA = re.compile(
+    r"(?<!\\)(?:\\\(.+\\\)|\\\[.*[=^_].*\\\]|\$ [^$]+ \$(?! ?\d)|\$[^$]*(?:\^|_\{|\\[A-Za-z]{2}))"
+)
 
 
 def parse_markdown(text: str) -> Prose:
@@ -45,8 +48,6 @@ def parse_markdown(text: str) -> Prose:
     source = _DISPLAYED_FORMULA.sub(lambda match: match[0].replace("\n", " "), to_printable(text))
     for token in _parser().parse(source):
         reader.read_block(token)
-    if _BRACKETED_FORMULA.search(text):
-        reader.problems.append(_("Put a formula between dollar signs, as in $x^2$."))
     return Prose(tuple(reader.lines), tuple(dict.fromkeys(reader.problems)))
 
 
@@ -163,9 +164,14 @@ class _Reader:
     def _read_paragraph(self, token: "Token") -> None:
         assert token.map is not None
         self._skip_to(*token.map)
+        other_text = token.content
         for child in token.children or []:
             self._read_inline(child)
+            if child.type in ("math_inline", "math_inline_double", "code_inline"):
+                other_text = other_text.replace(child.markup + child.content + child.markup, "", 1)
         self._end_line_with_text()
+        if any(_STRAY_FORMULA.search(line[:MAX_FORMULA_LENGTH]) for line in other_text.splitlines()):
+            self.problems.append(_("Put a formula between dollar signs, with no space next to them: $x^2$."))
 
     def _read_inline(self, token: "Token") -> None:
         style = self._styles[-1]
@@ -188,10 +194,14 @@ class _Reader:
                 self._read_formula(token.content, token.markup)
             case "image":
                 self._spans.append(Span(f"![{token.content}]({token.attrs['src']})", style))
-                self.problems.append(_("An image is never fetched from an address. Add it with “Image”."))
+                self.problems.append(_("An image is never fetched from an address. Choose “Add an image”."))
             case _:
                 # A character's code, such as &#10;, must not break a line.
-                self._spans.append(Span(to_printable(token.content).replace("\n", " "), style))
+                self._add_text(to_printable(token.content).replace("\n", " "), style)
+
+    def _add_text(self, text: str, style: Style) -> None:
+        follows_display = not self._spans and self.lines and self.lines[-1].is_display
+        self._spans.append(Span(text.lstrip(" ") if follows_display else text, style))
 
     def _read_formula(self, source: str, dollars: str) -> None:
         try:

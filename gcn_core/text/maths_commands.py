@@ -19,8 +19,8 @@ _RELATIONS = """
     longleftarrow Longrightarrow Longleftrightarrow implies iff nearrow searrow uparrow downarrow
 """
 _OTHER_SYMBOLS = """
-    infty partial nabla forall exists emptyset varnothing top bot intercal ell prime angle triangle square surd
-    dots ldots cdots vdots ddots quad qquad
+    infty partial nabla forall exists emptyset varnothing top bot intercal ell prime angle triangle square
+    surd dots ldots cdots vdots ddots quad qquad
 """
 _FUNCTIONS = "sin cos tan sinh cosh tanh arcsin arccos arctan exp log ln arg deg dim ker"
 _FENCES = "langle rangle lceil rceil lfloor rfloor lvert rvert lVert rVert vert Vert"
@@ -37,7 +37,7 @@ def _commands(*groups: str) -> frozenset[str]:
 
 
 #: What may follow ``\left``, ``\right`` and the `SIZES`.
-DELIMITERS = _commands(_FENCES, "{ } |") | set("()[]|/.")
+DELIMITERS = _commands(_FENCES, "{ } |") | set("()[]|.")
 #: The commands that set the size of a delimiter.
 SIZES = _commands(_SIZES)
 #: The commands that ``\limits`` may follow.

@@ -8,7 +8,8 @@ and signs, in a form that TeX always accepts.
 import re
 import string
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -19,7 +20,8 @@ from gcn_core.text.notation import escape_latex, shorten
 from gcn_core.text.translation import _
 
 MAX_FORMULA_LENGTH = 1000
-_MAX_DEPTH = 12
+#: The time that drawing takes doubles with each level.
+_MAX_DEPTH = 6
 #: A message quotes this many characters of a name that is not allowed.
 _MAX_QUOTED_LENGTH = 30
 #: A command, a run of white space, a run of raised or lowered characters, or a character with its accent.
@@ -30,6 +32,7 @@ _PLAIN_CHARACTERS = frozenset(string.ascii_letters + string.digits + "+-=<>()[]|
 _ESCAPED_IN_WORDS = frozenset(f"\\{character}" for character in "{}%#&_$ ")
 _ROW_END = r"\\"
 _END = ""
+_SCRIPT_SIGNS = ("^", "_", "'")
 #: The tokens that end a part of a formula, and so never begin one.
 _CLOSERS = ("}", "&", _ROW_END, r"\right", r"\end", _END)
 #: These only choose a size, and a slide does that itself.
@@ -61,17 +64,26 @@ class _Parser:
     def __init__(self, source: str) -> None:
         #: The tokens that are still to be read, with the next one last.
         self._tokens = _TOKEN.findall(unicodedata.normalize("NFC", source))[::-1]
-        self._depth = 0
+        self._depth = -1
 
     def read_sequence(self, until: Collection[str]) -> str:
         """Read up to one of these tokens, which is left unread."""
         parts = []
-        while (token := self._peek()) not in until:
-            if token in _CLOSERS:
-                raise FormulaError(_misplaced(token, until))
-            base = "{}" if token in ("^", "_", "'") else self._read_atom()
-            parts.append(base + self._read_scripts(base))
+        with self._one_level_deeper():
+            while (token := self._peek()) not in until:
+                if token in _CLOSERS:
+                    raise FormulaError(_misplaced(token, until))
+                base = "{}" if token in _SCRIPT_SIGNS else self._read_atom()
+                parts.append(_with_scripts(base, self._read_scripts(base)))
         return " ".join(parts)
+
+    @contextmanager
+    def _one_level_deeper(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > _MAX_DEPTH:
+            raise FormulaError(_("It is nested more than {limit} levels deep.", limit=_MAX_DEPTH))
+        yield
+        self._depth -= 1
 
     def _peek(self) -> str:
         """Return the next token that means something, in its allowed spelling."""
@@ -105,7 +117,7 @@ class _Parser:
             limits = r"\limits"
         scripts: dict[str, str] = {}
         primes = []
-        while (sign := self._peek()) in ("^", "_", "'"):
+        while (sign := self._peek()) in _SCRIPT_SIGNS:
             self._take()
             if sign == "'":
                 primes.append(r"\prime")
@@ -115,34 +127,35 @@ class _Parser:
                 scripts[sign] = self._read_argument(sign)
         if primes:
             scripts["^"] = " ".join([*primes, scripts.get("^", "")]).strip()
-        return limits + "".join(f"{sign}{{{scripts[sign]}}}" for sign in "_^" if sign in scripts)
+        written = "".join(f"{sign}{{{scripts[sign]}}}" for sign in "_^" if sign in scripts)
+        return limits + written if written else ""
 
     def _read_argument(self, command: str) -> str:
         """Read a group or a single symbol, and return it without braces."""
-        token = self._peek()
-        if token in (*_CLOSERS, "^", "_", "'"):
+        argument = ""
+        if self._take_if("{"):
+            argument = self._read_closed_by("}")
+        elif self._peek() in _DIGITS:
+            argument = self._take()
+        elif self._peek() not in (*_CLOSERS, *_SCRIPT_SIGNS):
+            with self._one_level_deeper():
+                argument = self._read_atom()
+        if not argument:
             raise FormulaError(_("Something is missing after {command}.", command=command))
-        atom = self._read_atom(whole_number=False)
-        return atom[1:-1] if token == "{" else atom
+        return argument
 
-    def _read_atom(self, whole_number: bool = True) -> str:
+    def _read_atom(self) -> str:
         """Read a symbol, a number, a group, or a command with its arguments."""
-        self._depth += 1
-        if self._depth > _MAX_DEPTH:
-            raise FormulaError(_("It is nested more than {limit} levels deep.", limit=_MAX_DEPTH))
         token = self._take()
         if token == "{":
-            atom = "{" + self._read_closed_by("}") + "}"
-        elif token in _DIGITS and whole_number:
-            atom = self._read_number(token)
-        elif token in _PLAIN_CHARACTERS or token in allowed.SYMBOLS:
-            atom = token
-        elif token.startswith("\\"):
-            atom = self._read_command(token)
-        else:
-            atom = self._read_other_character(token)
-        self._depth -= 1
-        return atom
+            return "{" + self._read_closed_by("}") + "}"
+        if token in _DIGITS:
+            return self._read_number(token)
+        if token in _PLAIN_CHARACTERS or token in allowed.SYMBOLS:
+            return token
+        if token.startswith("\\"):
+            return self._read_command(token)
+        return self._read_other_character(token)
 
     def _read_closed_by(self, closer: str) -> str:
         content = self.read_sequence(until=[closer])
@@ -236,6 +249,8 @@ class _Parser:
             rows.append(self._read_row(name))
         if self._read_words(r"\end") != name:
             raise FormulaError(_("{token} is missing.", token=rf"\end{{{name}}}"))
+        if not any(rows):
+            raise FormulaError(_("Something is missing after {command}.", command=rf"\begin{{{name}}}"))
         return rf"\begin{{{name}}} " + r" \\ ".join(rows) + rf" \end{{{name}}}"
 
     def _read_row(self, environment: str) -> str:
@@ -249,6 +264,13 @@ class _Parser:
         row = " & ".join(cells)
         # TeX would take these as options of the command before the row.
         return "{}" + row if row.startswith(("[", "*")) else row
+
+
+def _with_scripts(base: str, scripts: str) -> str:
+    # The converter to MathML would attach the scripts to the closing bracket of these, and fail.
+    if scripts and base.startswith((r"\binom", r"\begin")):
+        return f"{{{base}}}{scripts}"
+    return base + scripts
 
 
 def _is_other_letter(token: str) -> bool:

@@ -10,7 +10,7 @@ from gcn_core.lessons.questions.question import Question
 from gcn_core.lessons.questions.replies import encode_node_set
 from gcn_core.state.course import Course
 from gcn_core.text.translation import _, join_sentences, ngettext
-from gcn_ui import controls, frame
+from gcn_ui import controls, frame, scene_text
 from gcn_ui.panels import library
 from gcn_ui.session import Session
 
@@ -29,8 +29,8 @@ def show_step(session: Session, course: Course) -> None:
     scene = course.scene
     progress_bar = st.container(gap="xsmall")
     with st.container():
-        if scene.text:
-            st.text(scene.text)
+        scene_text.show_markdown(scene.text)
+        scene_text.show_picture(scene.picture)
     with st.container(gap="xsmall"):
         if scene.task:
             try:
@@ -39,7 +39,7 @@ def show_step(session: Session, course: Course) -> None:
                 frame.show_problem(error, key="verdict-none")
     with st.container():
         if scene.afterword and not course.is_question_open:
-            st.text(scene.afterword)
+            scene_text.show_markdown(scene.afterword)
     # The bar is filled in only now, since marking the task may have changed the progress.
     with progress_bar:
         st.html(_progress_html(course))

@@ -12,10 +12,11 @@ from gcn_core.learning.user_models.model_files import current_version
 from gcn_core.lessons.catalogue import view_title
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.scenes import TEXT_PAGE, Scene
+from gcn_core.text.markdown import parse_markdown
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.components import mount
-from gcn_ui.panels import job_progress
+from gcn_ui.panels import job_progress, scene_writing
 from gcn_ui.session import Session
 
 #: The thumbnail of a text scene shows at most this many characters.
@@ -95,7 +96,7 @@ def _show_thumbnails(session: Session, version: str) -> None:
         for label, state in _states_by_label(scene, index + 1).items():
             if state.page == TEXT_PAGE:
                 key = ""
-                text = state.text[:_MAX_THUMBNAIL_TEXT]
+                text = parse_markdown(state.text).text[:_MAX_THUMBNAIL_TEXT]
             else:
                 # The browser keeps a thumbnail, which must not outlast the code of a user's model.
                 key = thumbnail_key(state) + current_version(state.settings.model)
@@ -143,10 +144,8 @@ class _SceneForm:
             self._line_field(_("Title of scene {number}", number=self.index + 1), "title")
             if self.has_picture:
                 self._button(_("Edit the picture"), "edit", self.session.tab_state.start_revision)
-        if self.has_picture:
-            self._text_area(_("Text beside the picture"), "text", _SHORT_TEXT_HEIGHT)
-        else:
-            self._text_area(_("Text"), "text", _LONG_TEXT_HEIGHT)
+        self._show_text_and_image()
+        scene_writing.show_problems(self.scene)
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
             self._line_field(_("Question for the audience"), "question")
             self._show_reveal_buttons()
@@ -155,6 +154,16 @@ class _SceneForm:
             self._text_area(_("Speaker's notes"), "notes", _SHORT_TEXT_HEIGHT)
         if self.has_picture:
             self._show_task_menu()
+        scene_writing.show_preview(self.scene)
+
+    def _show_text_and_image(self) -> None:
+        markdown_help = scene_writing.markdown_help()
+        with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
+            if self.has_picture:
+                self._text_area(_("Text beside the picture"), "text", _SHORT_TEXT_HEIGHT, markdown_help)
+            else:
+                self._text_area(_("Text"), "text", _LONG_TEXT_HEIGHT, markdown_help)
+            scene_writing.show_image_menu(self.session, self.index, self._key("image"), self._run_if_current)
 
     def _show_scene_buttons(self) -> None:
         tab_state = self.session.tab_state
@@ -214,8 +223,8 @@ class _SceneForm:
             label, getattr(self.scene, field), key=self._watch_text(field), live=True, autocomplete="off"
         )
 
-    def _text_area(self, label: str, field: str, height: int) -> None:
-        st.text_area(label, getattr(self.scene, field), height, key=self._watch_text(field))
+    def _text_area(self, label: str, field: str, height: int, tooltip: str | None = None) -> None:
+        st.text_area(label, getattr(self.scene, field), height, key=self._watch_text(field), help=tooltip)
 
     def _watch_text(self, field: str) -> str:
         """Have what is typed written into this field of the scene, and return the widget's key."""

@@ -8,13 +8,14 @@ import streamlit as st
 from gcn_core.state.course import Course
 from gcn_core.state.talk import Talk
 from gcn_core.text.translation import _, ngettext
-from gcn_ui import controls
+from gcn_ui import controls, scene_text
 from gcn_ui.components import style_sheet
 from gcn_ui.panels import language
 from gcn_ui.session import Session
 
 _RESET_MENU_KEY = "reset-menu"
 _RESET_MENU_WIDTH = 300
+_TEXT_AND_PICTURE_WIDTHS = (0.43, 0.57)
 
 
 def show_bar(session: Session) -> None:
@@ -46,10 +47,10 @@ def show_bar(session: Session) -> None:
         controls.button(_("End"), session.tab_state.end_talk)
     if talk.scene.question:
         with st.container(key="question"):
-            st.text(talk.scene.question)
+            scene_text.show_markdown(talk.scene.question)
     if talk.scene.afterword and not talk.is_question_open and not has_text_column(talk):
         with st.container(key="afterword"):
-            st.text(talk.scene.afterword)
+            scene_text.show_markdown(talk.scene.afterword)
     style = style_sheet("talk.css")
     if session.is_projected:
         style += style_sheet("projected.css")  # It hides the controls, until the lecturer asks for them.
@@ -57,16 +58,34 @@ def show_bar(session: Session) -> None:
 
 
 def has_text_column(talk: Talk) -> bool:
-    """Return whether the scene has text of its own beside the figure, or in its place."""
-    return bool(talk.scene.text or talk.scene.task)
+    """Return whether the scene has text or an image of its own beside the figure, or in its place."""
+    return bool(talk.scene.text or talk.scene.task or talk.scene.picture)
 
 
 def show_text(talk: Talk) -> None:
-    """Draw the scene's text and, once the question is answered, the answer in words."""
-    st.text(talk.scene.text)
+    """Draw the scene's text, the answer in words once the question is answered, and the scene's image."""
+    _show_words(talk)
+    scene_text.show_picture(talk.scene.picture)
+
+
+def show_text_scene(talk: Talk) -> None:
+    """Draw a scene that has no figure. An image takes the figure's place, beside the text."""
+    scene = talk.scene
+    if not (scene.picture and (scene.text or scene.afterword)):
+        show_text(talk)
+        return
+    text_column, picture_column = st.columns(_TEXT_AND_PICTURE_WIDTHS)
+    with text_column:
+        _show_words(talk)
+    with picture_column:
+        scene_text.show_picture(scene.picture)
+
+
+def _show_words(talk: Talk) -> None:
+    scene_text.show_markdown(talk.scene.text)
     if talk.scene.afterword and not talk.is_question_open:
         with st.container(key="afterword"):
-            st.text(talk.scene.afterword)
+            scene_text.show_markdown(talk.scene.afterword)
 
 
 def _show_step_menu(session: Session, course: Course) -> None:

@@ -10,8 +10,8 @@ from itertools import chain
 from gcn_core.export.prose_latex import prose_latex
 from gcn_core.export.rendering import RenderOrder
 from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, TITLE_HEIGHT, TOP, Box, Layout
-from gcn_core.export.slides.layout import lay_out_slides
 from gcn_core.export.slides.plan import Slide, SlideFigure
+from gcn_core.export.slides.review import lay_out_slides
 from gcn_core.export.tasks import ExportProgress, ExportTask, render_figures, slugify
 from gcn_core.export.tex import latex_document
 from gcn_core.files.pictures import Picture

@@ -9,8 +9,9 @@ from typing import Any
 from gcn_core.export.charts import MIN_GIF_SECONDS, gif_frames
 from gcn_core.export.rendering import RenderOrder, encode_gif, image_figure
 from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, FONT_SIZES, HEIGHT, LEFT, WIDTH, Box, Layout
-from gcn_core.export.slides.layout import lay_out, lay_out_slides
+from gcn_core.export.slides.layout import lay_out
 from gcn_core.export.slides.plan import Slide, SlideFigure
+from gcn_core.export.slides.review import lay_out_slides
 from gcn_core.export.slides.text_powerpoint import EMU_PER_PIXEL, formula_boxes, write_prose
 from gcn_core.export.tasks import ExportTask, render_figures, slugify
 from gcn_core.export.typesetting import Formula
@@ -65,7 +66,7 @@ def _with_formulas(layout: Layout) -> Iterator[Box]:
 
 
 def _list_notes_master(presentation: Any) -> None:
-    """Name the notes master in the presentation. python-pptx adds one but does not, and Keynote refuses that."""
+    """List the notes master. python-pptx leaves it unlisted, and Keynote refuses such a file."""
     from pptx.opc.constants import RELATIONSHIP_TYPE
     from pptx.oxml import parse_xml
     from pptx.oxml.ns import nsdecls

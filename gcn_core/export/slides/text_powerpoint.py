@@ -78,7 +78,7 @@ def _write_rows(frame: Any, box: Box) -> None:
 
 
 def _with_gap_for_formula(piece: Piece) -> Span:
-    """Return a piece's span, or as many spaces as its formula is wide. LibreOffice would ignore a tab stop."""
+    """Return a piece's span, or as many spaces as its formula is wide. LibreOffice ignores tab stops."""
     if not piece.span.is_formula:
         return piece.span
     return Span("\N{NO-BREAK SPACE}" * round(piece.width / _SPACE_WIDTH))
