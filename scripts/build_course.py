@@ -558,7 +558,7 @@ STEPS = (
         ),
         afterword=(
             "Over-squashing is too little mixing of far nodes, and over-smoothing too much mixing. Easing "
-            "one often hastens the other. Press End to explore on your own."
+            "one often hastens the other. In the app, press End to explore on your own."
         ),
         settings={"shortcut_from": "1", "shortcut_to": "8", **BARBELL},
     ),

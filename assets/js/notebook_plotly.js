@@ -25,11 +25,16 @@ export function loadSharedPlotly() {
   return sharedPlotly.promise;
 }
 
-/** Run Plotly's source, which is gzipped and in Base64. */
-async function unpackPlotly(packedSource) {
-  const bytes = Uint8Array.from(atob(packedSource), (character) => character.charCodeAt(0));
+/** Return a promise of a text that is gzipped and in Base64. */
+export function unpackText(packedText) {
+  const bytes = Uint8Array.from(atob(packedText), (character) => character.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const source = await new Response(stream).text();
+  return new Response(stream).text();
+}
+
+/** Run Plotly's packed source. */
+async function unpackPlotly(packedSource) {
+  const source = await unpackText(packedSource);
   const module = { exports: {} };
   new Function("module", source)(module);
   return module.exports;

@@ -153,11 +153,16 @@ def _add_model_options(parser: Parser) -> None:
 
 
 def _add_export_commands(commands: Subparsers) -> None:
-    export = _add_command(commands, "export", "write a deck as slides, or its figures as files")
+    export = _add_command(commands, "export", "write a deck as slides or a course, or its figures as files")
     _add_language_option(export)
     export.add_argument("deck", metavar="DECK", help="a deck file, lecture-1 to lecture-4, or start-here")
     export.add_argument("--out", required=True, metavar="DIR")
-    export.add_argument("--format", choices=["pptx", "beamer", "html", "pdf", "svg", "png"], default="pdf")
+    export.add_argument(
+        "--format",
+        choices=["pptx", "beamer", "html", "pdf", "svg", "png"],
+        default="pdf",
+        help="with html, a deck that sets tasks becomes a course that marks answers offline",
+    )
     export.add_argument("--size", choices=["slide", "paper"], default="slide", help="of pdf, svg and png")
 
     worksheet = _add_command(commands, "worksheet", "write a problem sheet and its worked solutions")
@@ -168,6 +173,9 @@ def _add_export_commands(commands: Subparsers) -> None:
     worksheet.add_argument("--format", choices=["html", "latex"], default="html")
     worksheet.add_argument(
         "--variants", type=_integer_between(1, 200), default=1, metavar="N", help="one for each seed"
+    )
+    worksheet.add_argument(
+        "--print-only", action="store_true", help="with html, leave out the page that marks answers offline"
     )
     worksheet.add_argument("--graph", metavar="GRAPH", help="a file or a name; default: one from the seed")
     worksheet.add_argument(

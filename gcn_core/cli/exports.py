@@ -12,14 +12,16 @@ if TYPE_CHECKING:
 
 
 def export(arguments: Namespace) -> Output:
-    """Write a shipped deck or a deck file as slides, or its figures as files."""
+    """Write a shipped deck or a deck file as slides or a course, or its figures as files."""
     from gcn_core.export.decks import export_deck
     from gcn_core.state.deck_files import read_deck
     from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
 
     name = arguments.deck
-    deck = load_lecture(name) if name in SHIPPED_DECKS else read_deck(Path(name).read_bytes())
-    task = export_deck(deck, arguments.format, arguments.size)
+    if name in SHIPPED_DECKS:
+        task = export_deck(load_lecture(name), arguments.format, arguments.size, name)
+    else:
+        task = export_deck(read_deck(Path(name).read_bytes()), arguments.format, arguments.size)
     return _run_export(task, Path(arguments.out))
 
 
@@ -30,7 +32,7 @@ def worksheet(arguments: Namespace) -> Output:
 
     drawing = Drawing(open_graph(arguments).graph) if arguments.graph else None
     seeds = range(arguments.seed, arguments.seed + arguments.variants)
-    task = export_worksheets(seeds, arguments.format, arguments.address, drawing)
+    task = export_worksheets(seeds, arguments.format, arguments.address, drawing, arguments.print_only)
     return _run_export(task, Path(arguments.out))
 
 

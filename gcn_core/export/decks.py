@@ -1,9 +1,10 @@
-"""A deck as files: slides, or every figure by itself."""
+"""A deck as files: slides, a course, or every figure by itself."""
 
 from collections.abc import Sequence
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import ChartRequest, printable_figure
+from gcn_core.export.course.page import export_course, is_course
 from gcn_core.export.print_layout import SIZES
 from gcn_core.export.rendering import RenderOrder
 from gcn_core.export.slides import beamer, powerpoint, web
@@ -23,15 +24,18 @@ SLIDE_FORMATS = {"png": "PNG", "pptx": "PowerPoint", "beamer": "Beamer", "html":
 IMAGE_FORMATS = ("pdf", "svg", "png")
 
 
-def export_deck(deck: Deck, kind: str, size: str = "slide") -> ExportTask:
-    """Export a deck as slides, or as one file for each figure.
+def export_deck(deck: Deck, kind: str, size: str = "slide", name: str = "") -> ExportTask:
+    """Export a deck as slides, as a course, or as one file for each figure.
 
     ``kind`` is one of `SLIDE_WRITERS` or `IMAGE_FORMATS`. ``size``, a key of `SIZES`, applies only to images.
+    A deck that sets tasks becomes a course in "html". ``name`` is that of a built-in deck, if this is one.
     """
     if not deck.scenes:
         raise ExplorerError(_("This deck has no scenes."))
     if kind in IMAGE_FORMATS:
         return (yield from _export_images(deck, kind, size))
+    if kind == "html" and is_course(deck):
+        return (yield from export_course(deck, name))
     write_slides = SLIDE_WRITERS[kind]
     slides = yield from deck_slides(deck)
     return (yield from write_slides(to_printable(deck.title), slides))

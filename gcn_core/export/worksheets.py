@@ -1,11 +1,12 @@
-"""Problem sheets and their worked solutions, as web pages or LaTeX."""
+"""Problem sheets and their worked solutions, as web pages or LaTeX, and as a page that marks answers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from urllib.parse import quote, urlsplit
 
 from gcn_core.errors import ExplorerError
+from gcn_core.export.course.page import CoursePage, build_course_page
 from gcn_core.export.tasks import ExportProgress, ExportTask
 from gcn_core.export.templates import render_template
 from gcn_core.export.tex import latex_document
@@ -16,10 +17,16 @@ from gcn_core.graphs.graph import Graph
 from gcn_core.state import worksheets
 from gcn_core.state.scenes import Deck
 from gcn_core.text.languages import ENGLISH, current_language
+from gcn_core.text.markdown import escape_markdown
 from gcn_core.text.notation import format_decimal
 from gcn_core.text.translation import _, join_sentences, join_with_commas, join_with_semicolons
 
 _NO_BREAK_SPACE = "\xa0"
+#: A page that marks answers has about 3 MB, so one export makes at most this many.
+MAX_INTERACTIVE_SHEETS = 50
+#: The most work for the switches and clicks of one such page, and of all together. See `build_course_page`.
+_MAX_WORK_PER_SHEET = 70_000_000
+_MAX_WORK = 3 * _MAX_WORK_PER_SHEET
 
 
 @dataclass(frozen=True)
@@ -35,9 +42,11 @@ class _Problem:
 
 
 def export_worksheets(
-    seeds: Sequence[int], kind: str, address: str, drawing: Drawing | None = None
+    seeds: Sequence[int], kind: str, address: str, drawing: Drawing | None = None, print_only: bool = False
 ) -> ExportTask:
     """Export a sheet of problems, and a sheet of their solutions, for each seed.
+
+    As web pages, each seed also gets a page that marks the answers without the app.
 
     Parameters
     ----------
@@ -49,6 +58,8 @@ def export_worksheets(
         The address of the app, which the sheets link to.
     drawing
         The user's graph. Without one, each seed generates its own.
+    print_only
+        Whether to leave out the pages that mark answers.
     """
     url = urlsplit(address)
     if url.scheme not in ("http", "https") or not url.netloc:
@@ -56,6 +67,21 @@ def export_worksheets(
     if drawing:
         for notice in worksheets.graph_notices(drawing.graph):
             yield ExportProgress(0, notice=notice)
+
+    is_interactive = kind == "html" and not print_only
+    if is_interactive and len(seeds) > MAX_INTERACTIVE_SHEETS:
+        is_interactive = False
+        notice = _(
+            "The pages that mark answers are left out, since one export makes at most {most} of them.",
+            most=MAX_INTERACTIVE_SHEETS,
+        )
+        yield ExportProgress(0, notice=notice)
+    max_work = min(_MAX_WORK_PER_SHEET, _MAX_WORK // len(seeds))
+    if is_interactive and max_work < _MAX_WORK_PER_SHEET:
+        notice = _(
+            "To keep the export of so many variants short, their pages have fewer switches and clicks."
+        )
+        yield ExportProgress(0, notice=notice)
 
     files: dict[str, bytes] = {}
     typeset_once = cache(typeset)
@@ -65,6 +91,8 @@ def export_worksheets(
         name = worksheets.worksheet_name(seed, drawing)
         deck = worksheets.build_worksheet(name)
         content = _sheet_content(deck, name, address, drawing)
+        interactive_file = f"worksheet-{seed}-interactive.html" if is_interactive else ""
+        content |= {"interactive_file": interactive_file}
         solutions_title = _("{title}: solutions", title=deck.title)
         sheets = {
             f"worksheet-{seed}": content | {"title": deck.title, "solved": False},
@@ -81,7 +109,29 @@ def export_worksheets(
             files |= document_files
             if notice and is_first_document:
                 yield ExportProgress(0, notice=notice)
+        if interactive_file:
+            introduced = _with_introduction(deck, str(content["introduction"]))
+            page = build_course_page(introduced, name, max_work)
+            files[interactive_file] = (yield from _as_part(page, number, len(seeds), status)).html
     return files
+
+
+def _with_introduction(deck: Deck, introduction: str) -> Deck:
+    """Return the deck with the sheet's list of edges and its notation beside each problem."""
+    text = escape_markdown(introduction)
+    return replace(deck, scenes=tuple(replace(scene, text=text) for scene in deck.scenes))
+
+
+def _as_part(
+    task: Generator[ExportProgress, None, CoursePage], index: int, n_parts: int, status: str
+) -> Generator[ExportProgress, None, CoursePage]:
+    """Run a task as one of several equal parts of an export."""
+    try:
+        while True:
+            progress = next(task)
+            yield replace(progress, share=(index + progress.share) / n_parts, status=status)
+    except StopIteration as end:
+        return end.value
 
 
 def _sheet_content(deck: Deck, name: str, address: str, drawing: Drawing | None) -> dict[str, object]:
@@ -98,6 +148,9 @@ def _sheet_content(deck: Deck, name: str, address: str, drawing: Drawing | None)
         "diagram": graph_diagram(context.graph, context.placement.points),
         "problems": problems,
         "link_label": _("Check your answer"),
+        "interactive_label": _(
+            "Solve these problems in your browser, which marks the answers without the app."
+        ),
         "solution_label": _("Solution."),
         # A link that holds the user's graph is too long to be typed in.
         "prints_links": drawing is None,

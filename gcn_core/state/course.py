@@ -1,7 +1,9 @@
 """A course is a talk whose scenes set tasks. It tracks the student's answers and progress."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.editing import Drawing, apply_stroke
@@ -252,6 +254,21 @@ class Course(Talk):
         if question.kind == "edit":  # Changing the graph is the reply, and does not make another question.
             return question.prompt, None
         return question.prompt, self.editor.context().graph.fingerprint
+
+
+def with_stroke(scene: Scene, stroke: Mapping[str, Any]) -> Scene:
+    """Return the scene with an edit of its graph, as the canvas would send it."""
+    context = scene.context()
+    drawing = apply_stroke(Drawing(context.base, context.positions), dict(stroke))
+    settings = scene.settings.model_copy(update={"graph": OWN})
+    return replace(scene, settings=settings, own=drawing.graph, positions=drawing.positions)
+
+
+def with_solution_shown(scene: Scene, question: Question) -> Scene:
+    """Return the scene with the edit that solves its task, and with the settings that show the solution."""
+    if question.stroke:
+        scene = with_stroke(scene, question.stroke)
+    return replace(scene, settings=scene.settings.with_changes(question.focus))
 
 
 def _accepts_other_graph(scene: Scene) -> bool:

@@ -5,9 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from gcn_core.state.lectures import COURSE_NAME, LECTURES, SHIPPED_DECKS
+from gcn_core.export.course.page import export_course
+from gcn_core.state.lectures import COURSE_NAME, LECTURES, SHIPPED_DECKS, load_lecture
 from gcn_core.text.translation import _
-from gcn_ui import controls
+from gcn_ui import bridge, controls
 from gcn_ui.panels import worksheets
 from gcn_ui.session import Session
 
@@ -57,7 +58,20 @@ def show_lectures(session: Session) -> None:
     with st.container(gap="xsmall"):
         for name, label in labels.items():
             controls.button(label, partial(session.tab_state.present, name), icon=":material/play_arrow:")
+        controls.button(
+            _("The course as one file"),
+            partial(_export_course, session),
+            once="export-course",
+            icon=":material/download:",
+            help=_(
+                "A web page for students without Python. It marks answers offline, on a laptop or a tablet."
+            ),
+        )
     st.caption(_("To change one of these, or export it as slides, choose a copy of it under **Open**."))
+
+
+def _export_course(session: Session) -> None:
+    bridge.start_export(session, export_course(load_lecture(COURSE_NAME), COURSE_NAME), COURSE_NAME)
 
 
 def show_worksheet_menu(session: Session) -> None:

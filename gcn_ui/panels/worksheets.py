@@ -38,7 +38,8 @@ def show_form(session: Session) -> None:
         hint = _("How many different worksheets to make. Each uses the next seed.")
         st.number_input(_("Variants"), 1, _MAX_VARIANTS, key="sheet-variants", help=hint)
     with st.container(horizontal=True, gap="xsmall"):
-        controls.button(_("For a browser"), partial(_export, session, "html"), once="sheet-html")
+        hint = _("A sheet to print, its solutions, and a page that marks the answers without this app.")
+        controls.button(_("For a browser"), partial(_export, session, "html"), once="sheet-html", help=hint)
         controls.button("LaTeX", partial(_export, session, "latex"), once="sheet-latex")
         controls.button(_("Try it here"), partial(_present, session))
 

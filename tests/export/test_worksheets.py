@@ -174,7 +174,9 @@ def test_a_matrix_as_students_type_it(task, reply, text):
 
 @pytest.mark.parametrize("drawing", [None, Drawing(AWKWARD["odd labels"], None)])
 def test_each_link_opens_its_problem_which_outlives_a_restart(drawing):
-    page = run_export(export_worksheets([3], "html", ADDRESS, drawing))["worksheet-3.html"].decode()
+    page = run_export(export_worksheets([3], "html", ADDRESS, drawing, print_only=True))[
+        "worksheet-3.html"
+    ].decode()
     links = [link.replace("&amp;", "&") for link in re.findall('href="(.*?)"', page)]
     assert len(links) == 5 and "</script" not in page
     for link, scene in zip(links, build_worksheet(worksheet_name(3, drawing)).scenes, strict=True):
@@ -215,7 +217,7 @@ def test_a_sheet_with_odd_names_compiles(tmp_path):
 
 def test_names_that_would_be_cut_alike_become_letters_with_a_key():
     graph = Graph.from_edges([("Department of Physics", "Department of Poetry")])
-    page = run_export(export_worksheets([0], "html", ADDRESS, Drawing(graph, None)))[
+    page = run_export(export_worksheets([0], "html", ADDRESS, Drawing(graph, None), print_only=True))[
         "worksheet-0.html"
     ].decode()
     assert "a = Department of Physics; b = Department of Poetry" in page.replace("\xa0", " ")
@@ -224,7 +226,9 @@ def test_names_that_would_be_cut_alike_become_letters_with_a_key():
 
 def test_an_edge_goes_round_a_node_in_its_way():
     drawing = Drawing(Graph.from_edges(["ab", "bc", "ac"]), np.array([[0, 0], [100, 0], [200, 0]]))
-    page = run_export(export_worksheets([0], "html", ADDRESS, drawing))["worksheet-0.html"].decode()
+    page = run_export(export_worksheets([0], "html", ADDRESS, drawing, print_only=True))[
+        "worksheet-0.html"
+    ].decode()
     bulges = []
     for path in re.findall('"M([^"L]*)"', page):
         y = np.array(path.replace("C", " ").split(), float)[1::2]
@@ -236,7 +240,7 @@ def test_an_edge_goes_round_a_node_in_its_way():
 
 def test_what_a_sheet_cannot_use_is_named():
     heavy = Graph.from_edges([("a", "b", 0.3), ("b", "c", 2)], directed=True)
-    export = export_worksheets([0], "html", ADDRESS, Drawing(heavy, None))
+    export = export_worksheets([0], "html", ADDRESS, Drawing(heavy, None), print_only=True)
     text = " ".join(progress.notice for progress in iter_progress(export))
     assert "weights are left out" in text and "limit is left out" in text
     with pytest.raises(ExplorerError, match=r"at most 15 nodes\. This graph's node count is 34"):

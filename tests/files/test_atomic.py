@@ -36,7 +36,7 @@ def test_an_export_that_fails_leaves_the_folder_as_it_was_and_names_the_file(
 ):
     for name, content in before.items():
         (tmp_path / name).write_bytes(content)
-    assert main(["worksheet", "--seed", "7", "--format", "html", "--out", str(tmp_path)]) == 1
+    assert main(["worksheet", "--seed", "7", "--print-only", "--out", str(tmp_path)]) == 1
     assert contents(tmp_path) == before
     assert f"{tmp_path / 'worksheet-7.html'}: No space left on device" in capfd.readouterr().err
 

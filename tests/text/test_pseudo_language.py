@@ -130,7 +130,7 @@ def test_every_control():
 
 @pytest.mark.slow
 def test_a_worksheet_and_its_solutions():
-    for page in run_export(export_worksheets([3], "html", "http://127.0.0.1:8501")).values():
+    for page in run_export(export_worksheets([3], "html", "http://127.0.0.1:8501", print_only=True)).values():
         assert english(re.sub(r"(?s)<style>.*</style>|http[^\s<\"]+", "", page.decode())) == set()
 
 

@@ -15,7 +15,7 @@ from gcn_core.text.translation import _, join_sentences
 _SCRIPTS = ("colours", "font_sizes", "player", "plot", "notebook_plotly", "notebook_view")
 _STYLE_SHEETS = ("style.css", "notebook.css")
 #: The colour of each variable of the style sheets, in the light theme.
-_CSS_COLOURS = {
+CSS_COLOURS = {
     "paper": theme.PAPER,
     "ink": theme.INK,
     "panel": theme.EMPTY,
@@ -39,7 +39,7 @@ def view_html(content: TitledView, with_plotly: bool) -> str:
         figure_title=figure_title,
         script_json=_script_json,
         styles=Markup("".join(styles)),
-        colours=_CSS_COLOURS,
+        colours=CSS_COLOURS,
         dark_colours=theme.DARK,
         scripts=bundle_scripts(*_SCRIPTS),
         packed_plotly=packed_plotly() if with_plotly else "",

@@ -17,7 +17,12 @@ from gcn_core.export.templates import plotly_source
 @cache
 def packed_plotly() -> str:
     """Return Plotly's source, gzipped and in Base64, which is two fifths of its size."""
-    compressed = gzip.compress(plotly_source().encode(), compresslevel=6, mtime=0)
+    return pack_text(plotly_source().encode())
+
+
+def pack_text(text: bytes) -> str:
+    """Return UTF-8 text gzipped and in Base64, for ``unpackText`` in ``assets/js/notebook_plotly.js``."""
+    compressed = gzip.compress(text, compresslevel=6, mtime=0)
     return base64.b64encode(compressed).decode()
 
 

@@ -3,6 +3,10 @@
 An exact answer is always right. A rounded one is right if it has two significant digits or more, and no known
 mistake gives the same digits. A mistake that leads to the very answer is no mistake in that question, or in
 that entry of a matrix.
+
+An exported course marks in the browser, with ``assets/js/marking.js`` and the keys of ``prepared_keys.py``.
+A change to these rules, or to how a reply is read, needs a case in ``tests/lessons/marking_cases.json``,
+which both must pass.
 """
 
 from collections.abc import Sequence
@@ -19,7 +23,7 @@ from gcn_core.text.expressions import TypedNumber, is_same_number
 from gcn_core.text.translation import _, join_sentences, ngettext
 
 #: A decimal within this share of the answer is called close.
-_CLOSE_SHARE = 0.05
+CLOSE_SHARE = 0.05
 #: The values that round to a number with two decimals, or are cut to it, lie within less than this.
 _TWO_DECIMALS_RANGE = 0.02
 #: A cell of a matrix is given by its row and its column.
@@ -128,7 +132,7 @@ def _hint_for_number(key: AnswerKey, number: TypedNumber) -> str | None:
         if number.equals(mistake.answer):
             return mistake.hint
     for mistake in key.mistakes:
-        if number.matches(mistake.answer) and _differs_from_all(mistake.answer, key.answers):
+        if number.matches(mistake.answer) and differs_from_all(mistake.answer, key.answers):
             return mistake.hint
     return None
 
@@ -138,21 +142,22 @@ def _grade(number: TypedNumber, answers: Sequence[float], mistaken_values: Seque
         return _Grade.RIGHT
     may_be_right = any(map(number.is_consistent_with, answers))
     may_be_mistaken = any(
-        number.is_consistent_with(value) for value in mistaken_values if _differs_from_all(value, answers)
+        number.is_consistent_with(value) for value in mistaken_values if differs_from_all(value, answers)
     )
     if may_be_right and may_be_mistaken:
         return _Grade.AMBIGUOUS
     if any(map(number.matches, answers)):
         return _Grade.RIGHT
     answer = answers[0]
-    is_near = may_be_right or abs(number.value - answer) < _CLOSE_SHARE * abs(answer)
+    is_near = may_be_right or abs(number.value - answer) < CLOSE_SHARE * abs(answer)
     is_whole = is_same_number(answer, round(answer))
     if number.digits and is_near and not is_whole:
         return _Grade.CLOSE
     return _Grade.WRONG
 
 
-def _differs_from_all(value: float, answers: Sequence[float]) -> bool:
+def differs_from_all(value: float, answers: Sequence[float]) -> bool:
+    """Return whether a mistake's value is none of the answers, and so can be told from them."""
     return not any(is_same_number(value, answer) for answer in answers)
 
 
@@ -161,7 +166,7 @@ def _judge_matrix(question: Question, key: AnswerKey, reply: str) -> Verdict:
     answer = key.answers[0]
     row_names = list(question.options.values())
     try:
-        typed = read_matrix(reply, row_names, answer.shape[1], _label_rows(question))
+        typed = read_matrix(reply, row_names, answer.shape[1], label_rows(question))
     except ExplorerError as error:
         return _reject(str(error))
 
@@ -199,14 +204,7 @@ def _describe_wrong_entries(
     """Return the feedback on a matrix with at least one entry that is wrong or only close."""
     wrong_cells = [cell for cell, grade in grades.items() if grade in (_Grade.CLOSE, _Grade.WRONG)]
     row, column = wrong_cells[0]
-    where = ngettext(
-        "{n} of the {all} entries is wrong, in row {row}, column {place}.",
-        "{n} of the {all} entries are wrong. The first is in row {row}, column {place}.",
-        len(wrong_cells),
-        all=len(grades),
-        row=row_names[row],
-        place=column + 1,
-    )
+    where = describe_wrong_count(len(wrong_cells), len(grades), row_names[row], str(column + 1))
     if _Grade.WRONG not in grades.values():
         return join_sentences(where, _("Close. Give at least two correct digits, or a fraction."))
 
@@ -218,6 +216,18 @@ def _describe_wrong_entries(
     return join_sentences(where, key.hint if hint is None else hint)
 
 
+def describe_wrong_count(n_wrong: int, n_entries: int, row: str, place: str) -> str:
+    """Say how many entries of a matrix are wrong, and in which row and column the first of them is."""
+    return ngettext(
+        "{n} of the {all} entries is wrong, in row {row}, column {place}.",
+        "{n} of the {all} entries are wrong. The first is in row {row}, column {place}.",
+        n_wrong,
+        all=n_entries,
+        row=row,
+        place=place,
+    )
+
+
 def _hint_for_cells(key: AnswerKey, typed: list[list[TypedNumber]], cells: list[_Cell]) -> str | None:
     """Return the hint of the first mistake that leads to what was typed in all these cells."""
     for mistake in key.mistakes:
@@ -226,7 +236,7 @@ def _hint_for_cells(key: AnswerKey, typed: list[list[TypedNumber]], cells: list[
     return None
 
 
-def _label_rows(question: Question) -> dict[str, int]:
+def label_rows(question: Question) -> dict[str, int]:
     """Return the row that each label in a reply stands for: a row's number or name, or a block's name."""
     by_number = {str(row + 1): row for row in range(len(question.options))}
     by_name = {name: row for row, name in enumerate(question.options)}

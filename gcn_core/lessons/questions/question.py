@@ -108,6 +108,8 @@ class Question:
         For an edit: what the student has done so far, as the key names it. It is empty while that is nothing.
     stroke
         For an edit: a right one, as the canvas would send it.
+    prompt_without_canvas
+        For an edit: the text of the question where edges are chosen by their two nodes, if that differs.
     focus
         The settings that point at the answer.
     given
@@ -125,3 +127,4 @@ class Question:
     focus: Mapping[str, Any] = field(default_factory=dict)
     given: str = ""
     block_starts: Mapping[str, int] = field(default_factory=dict)
+    prompt_without_canvas: str = ""

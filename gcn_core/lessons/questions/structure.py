@@ -127,8 +127,14 @@ def ask_cut(context: QuestionContext) -> Question:
         "Remove one edge so that no message can pass between two parts of the graph. Click the edge, then "
         "press Delete."
     )
+    by_nodes = _(
+        "Remove one edge so that no message can pass between two parts of the graph. Click the node at one "
+        "end of the edge, then the node at the other."
+    )
     stroke = {"do": "delete", "source": source, "target": target}
-    return Question("edit", prompt, lambda: key, edit_outcome=outcome, stroke=stroke)
+    return Question(
+        "edit", prompt, lambda: key, edit_outcome=outcome, stroke=stroke, prompt_without_canvas=by_nodes
+    )
 
 
 def ask_nonzero_count(context: QuestionContext) -> Question:

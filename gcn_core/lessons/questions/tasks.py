@@ -44,6 +44,8 @@ class TaskSpec:
         What the answer changes them to. For any that are left out, the scene's own values come back.
     accepts_other_graph
         Whether the student may put a graph of their choice in place of the step's.
+    needs_layers
+        Whether the student finds the answer by going through the layers, which must then not be held back.
     """
 
     title: str
@@ -55,6 +57,7 @@ class TaskSpec:
     question_settings: Mapping[str, Any] = field(default_factory=dict)
     answer_settings: Mapping[str, Any] = field(default_factory=dict)
     accepts_other_graph: bool = True
+    needs_layers: bool = False
 
 
 #: Under "sum" and with nothing selected, the picture gives away no weight of Â.
@@ -200,6 +203,7 @@ TASKS = {
         view="watch",
         figures=("layers",),
         question_settings={"layer": 0},
+        needs_layers=True,
     ),
     "surest": TaskSpec(
         title=N_("Click the node with the most confident prediction"),
