@@ -20,7 +20,7 @@ from gcn_core.state.links import link_query
 from gcn_core.state.open_question import before_answer, task_replaces_captions
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.languages import current_language
-from gcn_core.text.translation import _, pgettext
+from gcn_core.text.translation import _, join_sentences, pgettext
 from gcn_ui import bridge, controls, heading, training_downloads
 from gcn_ui.addresses import address_for_links
 from gcn_ui.components import mount
@@ -156,7 +156,7 @@ def _chart_data(session: Session, chart: Chart, with_caption: bool) -> dict[str,
         "json": chart.json,
         "width": chart.width,
         "height": chart.height,
-        "caption": chart.caption if with_caption else "",
+        "caption": join_sentences(chart.caption, chart.hint) if with_caption else "",
         "formats": {kind: FORMATS[kind][0] for kind in available_formats(chart)},
         "setting": chart.frame_setting,
         "cue": f"{session.token} {request_number}",

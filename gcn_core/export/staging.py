@@ -13,7 +13,6 @@ from gcn_core.lessons.common.view import View
 from gcn_core.lessons.train.run_log import RunLog
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.runtime import memory
-from gcn_core.state.open_question import trains_live as trains_live
 from gcn_core.state.scene_runs import has_large_earlier_run, replay_earlier_runs, train_until
 from gcn_core.state.scenes import TEXT_PAGE, Scene
 from gcn_core.text.translation import _

@@ -22,7 +22,7 @@ def trains_live(scene: Scene) -> bool:
 
 def answer_is_training(scene: Scene) -> bool:
     """Return whether the scene's question is answered by a training, which must then not have run yet."""
-    return scene.has_answer and trains_live(scene) and not scene.reveal
+    return scene.has_answer and trains_live(scene) and not _reveal_changes_picture(scene)
 
 
 def task_replaces_captions(scene: Scene) -> bool:
@@ -35,23 +35,28 @@ def before_answer(view: View, scene: Scene) -> View:
 
     - The view's answer, notes, small print and captions are left out.
     - So are the parts of figures that `mark_conclusion` has marked, and no animation starts by itself.
-    - Without a reveal, the picture itself holds the answer. The frames then lose their captions too, and an
-      animation that the scene has at its end stands at its start.
+    - Without a reveal that changes it, the picture itself holds the answer. The frames then lose their
+      captions too, and an animation that the scene has at its end stands at its start.
     - A training that is the answer has not begun, so its answer and notes only describe the task, and stay.
     - If the reveal leads to another training, the first one is what the question is about, and all stays.
-    - A task has settings of its own that keep its answer off the picture, and loses only the view's answer.
+    - Any other task has settings that keep its answer off the picture, and loses only the view's answer.
 
     A view without figures only says why it has none, and is returned as it is. So is that of a scene
     which asks nothing.
     """
     if not scene.has_answer or not view.rows or _reveals_another_training(scene):
         return view
-    if scene.task:
-        return view if trains_live(scene) else replace(view, answer="")
-    concealed = with_each_chart(view, partial(_conceal_chart, scene=scene))
+    conceal_chart = partial(_conceal_chart, scene=scene)
     if answer_is_training(scene):
-        return concealed
-    return replace(concealed, answer="", notes=[], footnotes=[])
+        return with_each_chart(view, conceal_chart)
+    if scene.task:
+        return replace(view, answer="")
+    return replace(with_each_chart(view, conceal_chart), answer="", notes=[], footnotes=[])
+
+
+def _reveal_changes_picture(scene: Scene) -> bool:
+    """Return whether the reveal does more than choose among the figures."""
+    return bool(scene.reveal.keys() - {"figures"})
 
 
 def _reveals_another_training(scene: Scene) -> bool:
@@ -63,7 +68,7 @@ def _conceal_chart(chart: Chart, scene: Scene) -> Chart:
     meta = figure["layout"]["meta"]
     hide_conclusion(figure)
     meta.pop("autoplay", None)
-    if not scene.reveal:
+    if not _reveal_changes_picture(scene):
         for frame in meta["frames"]:
             frame["caption"] = ""
         # A training has frames only if the presenter has run it by hand, in order to show it.

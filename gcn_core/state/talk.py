@@ -96,8 +96,9 @@ class Talk:
         """Hide the current scene's answer again."""
         self.editor.apply_saved(self._undo_reveal_changes or {})
         self.revealed.remove(self.index)
-        if answer_is_training(self.scene):
+        if answer_is_training(self.scene) or "plotted_runs" in self.scene.reveal:
             self._drop_runs()
+            self._set_autoplay()
         self._undo_reveal_changes = None
 
     def jump(self, index: int) -> None:
@@ -115,8 +116,7 @@ class Talk:
         location = self.visited.get(self.index, Location(self.scene))
         scene = replace(location.scene, own=location.scene.own or self.scene.own)
         self.editor.go_to(replace(location, scene=scene))
-        # If the training itself is the answer to a question, it waits for the reveal.
-        self.runs.autoplay = bool(self.scene.reveal) or not self.is_question_open
+        self._set_autoplay()
 
     def reset(self) -> None:
         """Show the current scene as the deck has it. What was drawn in it stays among the user's graphs."""
@@ -124,6 +124,10 @@ class Talk:
         self.visited.pop(self.index, None)
         self.revealed.discard(self.index)
         self.enter()
+
+    def _set_autoplay(self) -> None:
+        """Have the scene's training start, unless it is the answer to the open question."""
+        self.runs.autoplay = not (self.is_question_open and answer_is_training(self.scene))
 
     def _drop_runs(self) -> None:
         self.runs.pause()

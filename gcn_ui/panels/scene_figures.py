@@ -91,9 +91,9 @@ class _FigureList:
                 disabled=name != FORMULA and set(choice.shown) - {FORMULA} == {name},
             )
         if self.is_answer and "figures" in self.scene.reveal:
-            controls.button(_("Same as the scene"), partial(self._save, None), type="tertiary")
+            controls.button(_("Same as the scene"), partial(self._save, None))
         elif not self.is_answer and self.scene.settings.figures:
-            controls.button(_("As many as fit"), partial(self._save, ()), type="tertiary")
+            controls.button(_("As many as fit"), partial(self._save, ()))
 
     def _switch(self, choice: FigureChoice, name: str, is_shown: bool) -> None:
         # Another box may have been ticked since this one was drawn.
