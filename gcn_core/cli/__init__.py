@@ -2,16 +2,19 @@
 
 import io
 import json
+import os
 import sys
-from collections.abc import Sequence
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from gcn_core.cli import doctor, explaining, exports, graphs, library, smoothing, training
 from gcn_core.cli.arguments import make_parser
-from gcn_core.cli.common import print_notice
+from gcn_core.cli.common import Output, print_notice
 from gcn_core.errors import ExplorerError
 from gcn_core.text.languages import ENGLISH, use_language
 
-_COMMANDS = {
+#: A result that is too large to hold comes as pieces of text, in the form that was asked for.
+_COMMANDS: dict[str, Callable[[Namespace], Output | Iterator[str]]] = {
     "info": graphs.info,
     "matrix": graphs.matrix,
     "download": graphs.download,
@@ -38,7 +41,7 @@ def main(argv: Sequence[str]) -> int:
     arguments = make_parser().parse_args(argv)
     try:
         with use_language(getattr(arguments, "lang", ENGLISH.code)):
-            data, text = _COMMANDS[arguments.command](arguments)
+            result = _COMMANDS[arguments.command](arguments)
     except ExplorerError as error:
         print_notice(f"gcn-explorer: {error}")
         return _EXIT_FAILURE
@@ -48,10 +51,22 @@ def main(argv: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return _EXIT_INTERRUPTED
 
+    if not isinstance(result, Output):
+        _print_result(result)
+        return 0
+    data, text = result
     if arguments.json:
         text = json.dumps(data, ensure_ascii=False, allow_nan=False)
-    output = text.rstrip("\n")
-    sys.stdout.buffer.write(f"{output}\n".encode(errors="backslashreplace"))  # A path need not be UTF-8.
+    _print_result([text.rstrip("\n"), "\n"])
     if arguments.command == "doctor" and not data["ok"]:
         return _EXIT_FAILURE
     return 0
+
+
+def _print_result(pieces: Iterable[str]) -> None:
+    try:
+        for piece in pieces:
+            sys.stdout.buffer.write(piece.encode(errors="backslashreplace"))  # A path need not be UTF-8.
+    except BrokenPipeError:
+        # A reader such as `head` has seen enough. Python would otherwise fail again as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,6 +1,10 @@
 """The subcommands that describe or fetch a graph."""
 
+import json
 from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 
 from gcn_core.cli.common import Output, fetch_dataset, open_graph
 from gcn_core.errors import ExplorerError
@@ -31,22 +35,30 @@ def info(arguments: Namespace) -> Output:
     return Output(data, "\n".join(lines))
 
 
-def matrix(arguments: Namespace) -> Output:
-    """Give the propagation matrix Â as JSON, CSV or LaTeX."""
-    from gcn_core.files.tables import Table
+def matrix(arguments: Namespace) -> Iterator[str]:
+    """Give the propagation matrix Â as JSON, CSV or LaTeX. It may be large, so it comes row by row."""
+    from gcn_core.files.tables import formatted_rows, sparse_matrix_csv, sparse_matrix_latex
 
     graph = open_graph(arguments).graph
     if graph.n_nodes > _MAX_PRINTED_NODES:
         raise ExplorerError(
             f"This graph has {graph.n_nodes:,} nodes; a matrix is printed for up to {_MAX_PRINTED_NODES:,}."
         )
-    values = build_operator(graph, arguments.norm, self_loops=arguments.self_loops).matrix.toarray()
-    # The matrix may be large, so only the form that will be printed is built.
+    a_hat = build_operator(graph, arguments.norm, self_loops=arguments.self_loops).matrix
     if arguments.json:
-        return Output({"nodes": graph.ids, "matrix": values.tolist()}, text="")
-    table = Table.from_matrix(values, graph.ids)
-    text = table.latex() if arguments.format == "latex" else table.csv()
-    return Output({}, text)
+        return _matrix_json(graph.ids, formatted_rows(a_hat, partial(json.dumps, allow_nan=False)))
+    if arguments.format == "latex":
+        return chain(sparse_matrix_latex(a_hat), ["\n"])
+    return sparse_matrix_csv(a_hat, graph.ids)
+
+
+def _matrix_json(names: Sequence[str], rows: Iterable[list[str]]) -> Iterator[str]:
+    yield f'{{"nodes": {json.dumps(names, ensure_ascii=False)}, "matrix": ['
+    separator = ""
+    for cells in rows:
+        yield f"{separator}[{', '.join(cells)}]"
+        separator = ", "
+    yield "]}\n"
 
 
 def download(arguments: Namespace) -> Output:

@@ -3,12 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache, partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from gcn_core.graphs.graph import Array
 from gcn_core.text.latex import signs_to_commands
@@ -21,6 +23,8 @@ MATRIX_CORNER = "to \\ from"
 LATEX_SIGNS = {"": r"\qquad", "·": "", "+": "+", "=": "=", "σ→": r"\xrightarrow{\sigma}"}
 _LATEX_DECIMALS = 4
 _MAX_BMATRIX_COLUMNS = 10
+#: Finding a number's exact form is slow, so this many are remembered.
+_CACHED_NUMBERS = 10_000
 _LAST_LATIN_1_CHARACTER = "\xff"
 _SPREADSHEET_FORMULA = re.compile(r"'*[-=+@]")
 _NEGATIVE_NUMBER = re.compile(r"-[\d.]+")
@@ -82,11 +86,7 @@ class Table:
         """Return LaTeX source. That of a matrix needs amsmath, and that of a table needs no package."""
         if self.values is None:
             return self._latex_tabular()
-        lines = " \\\\\n".join(" & ".join(row) for row in self.latex_cells())
-        width = self.values.shape[1]
-        if width > _MAX_BMATRIX_COLUMNS:
-            return f"\\left[\\begin{{array}}{{*{{{width}}}{{c}}}}\n{lines}\n\\end{{array}}\\right]"
-        return f"\\begin{{bmatrix}}\n{lines}\n\\end{{bmatrix}}"
+        return "".join(_latex_matrix(self.latex_cells(), width=self.values.shape[1]))
 
     def _latex_tabular(self) -> str:
         head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in (self.header, *self.rows))
@@ -143,6 +143,40 @@ def tables_to_numpy(tables: Sequence[Table]) -> bytes:
     else:
         np.savez(buffer, allow_pickle=False, **{table.title: np.asarray(table.values) for table in tables})
     return buffer.getvalue()
+
+
+def sparse_matrix_csv(matrix: sp.csr_array, names: Sequence[str]) -> Iterator[str]:
+    """Yield a square matrix as `Table.csv` writes it, one row at a time, so that it is never held whole."""
+    yield csv_text([[MATRIX_CORNER, *names]])
+    for name, cells in zip(names, formatted_rows(matrix, _csv_cell), strict=True):
+        # Only the name can need quotes. The empty cell brings the comma after it.
+        yield csv_text([[name, ""]]).removesuffix("\n") + ",".join(cells) + "\n"
+
+
+def sparse_matrix_latex(matrix: sp.csr_array) -> Iterator[str]:
+    """Yield a matrix as `Table.latex` writes it, one row at a time."""
+    to_latex = lru_cache(_CACHED_NUMBERS)(partial(format_exact, latex=True))
+    return _latex_matrix(formatted_rows(matrix, to_latex), width=matrix.shape[1])
+
+
+def formatted_rows(matrix: sp.csr_array, format_number: Callable[[float], str]) -> Iterator[list[str]]:
+    """Yield each row of a sparse matrix as text, with its zeros."""
+    zeros = [format_number(0.0)] * matrix.shape[1]
+    for start, end in pairwise(matrix.indptr):
+        cells = zeros.copy()
+        for column, value in zip(matrix.indices[start:end], matrix.data[start:end].tolist(), strict=True):
+            cells[column] = format_number(value)
+        yield cells
+
+
+def _latex_matrix(rows: Iterable[list[str]], width: int) -> Iterator[str]:
+    is_wide = width > _MAX_BMATRIX_COLUMNS
+    yield f"\\left[\\begin{{array}}{{*{{{width}}}{{c}}}}\n" if is_wide else "\\begin{bmatrix}\n"
+    separator = ""
+    for cells in rows:
+        yield separator + " & ".join(cells)
+        separator = " \\\\\n"
+    yield "\n\\end{array}\\right]" if is_wide else "\n\\end{bmatrix}"
 
 
 def _latex_cell(cell: Any) -> str:
