@@ -6,7 +6,7 @@ a graph that is much lighter than the rest. The measures here compare rows with 
 each component, and every node counts the same.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import scipy.sparse as sp
@@ -37,6 +37,13 @@ def row_lengths(h: Array) -> Array:
     largest = abs(h).max(axis=1, initial=0)
     scaled = h / _safe_divisors(largest)[:, None]
     return largest * np.sqrt(np.vecdot(scaled, scaled))
+
+
+#: A difference that is at least this share of its terms still has ten correct digits.
+CANCELLATION_SHARE = 1e-5
+#: A sum of squares in this range has neither overflowed nor lost digits to underflow.
+_MIN_SQUARE = 1e-280
+_MAX_SQUARE = 1e280
 
 
 class Partition:
@@ -210,7 +217,7 @@ def append_reference(h: Array, reference: Array, components: Partition) -> Array
     return np.hstack([components.normalise(h), components.normalise(reference)])
 
 
-def largest_move(before: Array, after: Array, parts: Partition) -> float:
+def largest_move(before: Array, after: Array, parts: Partition, squares: Sequence[Array] = ()) -> float:
     """Return the largest distance that any part has moved, with each part scaled to norm 1.
 
     Parameters
@@ -218,6 +225,8 @@ def largest_move(before: Array, after: Array, parts: Partition) -> float:
     before, after : ndarray, shape (n, f)
         The embeddings at two layers.
     parts : Partition
+    squares : pair of ndarray, each of shape (n,), optional
+        The squared lengths of the rows of both, if the caller already has them.
 
     Returns
     -------
@@ -231,6 +240,16 @@ def largest_move(before: Array, after: Array, parts: Partition) -> float:
     >>> largest_move(np.array([[1], [1]]), np.array([[9], [-1]]), Partition(np.array([0, 1])))
     2.0
     """
+    # For parts of norm 1, the squared distance is 2 − 2 cos, which needs no copy of H.
+    with np.errstate(all="ignore"):
+        squares = squares or [np.vecdot(before, before), np.vecdot(after, after)]
+        squared_norms = parts.sums(np.column_stack(squares))
+        cosines = parts.sums(np.vecdot(before, after)) / np.sqrt(squared_norms).prod(axis=1)
+    largest_square = 2 - 2 * cosines.min(initial=1)
+    is_in_range = ((squared_norms > _MIN_SQUARE) & (squared_norms < _MAX_SQUARE)).all()
+    if is_in_range and largest_square > CANCELLATION_SHARE:
+        return min(float(largest_square) ** 0.5, 2.0)
+
     moves = parts.normalise(after) - parts.normalise(before)
     squared_distances = parts.sums(np.vecdot(moves, moves))
     return float(squared_distances.max(initial=0)) ** 0.5

@@ -4,7 +4,7 @@ Most are small differences of large sums. They are first taken from H as it is, 
 Once that cancels too many digits, the part of H that adds nothing is subtracted, and the sum is taken again.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -24,8 +24,6 @@ from gcn_core.text.translation import N_
 NOISE = 1e-11
 #: Below this, a squared measure may be rounding error in a trained model, which computes in float32.
 FLOAT32_NOISE = 1e-12
-#: A difference that is at least this share of its terms still has ten correct digits.
-_CANCELLATION_SHARE = 1e-5
 #: Numbers not far below this lose their digits, and then become 0.
 _UNDERFLOW_LIMIT = 1e-280
 #: A sum in double precision may be wrong by about this share of its terms.
@@ -141,7 +139,7 @@ def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> Energy
     node_weights = limit.scaling**2
     total = float(squares @ node_weights)
     squared_distance = total - float(np.vdot(coordinates, coordinates))
-    smallest_reliable = _CANCELLATION_SHARE * total
+    smallest_reliable = collapse.CANCELLATION_SHARE * total
     if limit.is_exact and squared_distance > smallest_reliable:
         numerator = limit.energy_form(h, squares)
         if numerator > smallest_reliable:
@@ -238,7 +236,9 @@ class SmoothnessMeter:
         self._largest_degree = float(self._laplacian.diagonal.max(initial=0))
         self._labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
 
-    def measure(self, h: Array, wanted: Collection[str] = MEASURES) -> dict[str, float]:
+    def measure(
+        self, h: Array, wanted: Collection[str] = MEASURES, squares: Array | None = None
+    ) -> dict[str, float]:
         """Take several of the `MEASURES` of one embedding.
 
         Parameters
@@ -247,6 +247,8 @@ class SmoothnessMeter:
             The squares of its entries must be within the range of floating point.
         wanted : collection of str
             Keys of `MEASURES`. Other names are ignored.
+        squares : ndarray, shape (n,), optional
+            The squared lengths of H's rows, if the caller already has them.
 
         Returns
         -------
@@ -259,7 +261,8 @@ class SmoothnessMeter:
         FloatingPointError
             If ``cosine`` or ``separation`` is wanted, and a row is about to underflow.
         """
-        squares = np.vecdot(h, h)
+        if squares is None:
+            squares = np.vecdot(h, h)
         values = {"norm": float(squares.sum()) ** 0.5}
         if "energy" in wanted:
             numerator, denominator, squared_distance = energy_parts(self._limit, h, squares)
@@ -299,17 +302,18 @@ class SmoothnessMeter:
             return _nan_unless_above(collapse.cosine_spread(units, self._components), FLOAT32_NOISE)
         return _nan_unless_above(collapse.angular_spread(units, self._components), NOISE**2)
 
-    def change(self, before: Array, after: Array) -> float:
+    def change(self, before: Array, after: Array, squares: Sequence[Array] = ()) -> float:
         """Return how far a layer has moved the part of H that it moved most, ignoring changes of size.
 
         The parts are the components, and also the strongly connected ones, as one of those may cycle for
         ever while another outgrows it. The result is NaN if the layer has changed the width of H.
+        ``squares`` is as for `collapse.largest_move`.
         """
         if before.shape != after.shape:
             return np.nan
-        move = collapse.largest_move(before, after, self._components)
+        move = collapse.largest_move(before, after, self._components, squares)
         if self._graph.directed:
-            move = max(move, collapse.largest_move(before, after, self._strong_components))
+            move = max(move, collapse.largest_move(before, after, self._strong_components, squares))
         return _nan_unless_above(move, NOISE)
 
     @cached_property
@@ -321,7 +325,7 @@ class SmoothnessMeter:
         """Return the sum over the edges of w ‖hᵢ − hⱼ‖²."""
         total = squares.sum()
         energy = self._laplacian(h, squares)
-        if energy > _CANCELLATION_SHARE * self._largest_degree * total:
+        if energy > collapse.CANCELLATION_SHARE * self._largest_degree * total:
             return energy
         mean_row = np.full(len(h), 1 / len(h)) @ h
         centred = h - mean_row
@@ -372,7 +376,7 @@ def _scatter(h: Array, squares: Array, classes: Array, is_included: Array) -> tu
     total = is_included.sum() - n_included * float(mean @ mean)
     centred_sums = class_sums - class_sizes[:, None] * mean
 
-    if total < _CANCELLATION_SHARE * n_included:
+    if total < collapse.CANCELLATION_SHARE * n_included:
         centred = h * inverse_lengths[:, None]
         centred -= mean
         total = float(np.vecdot(centred, centred) @ is_included)

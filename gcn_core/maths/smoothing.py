@@ -397,16 +397,17 @@ def measure_layers(
     curves: dict[str, list[float]] = {name: [] for name in (*wanted, "norm")}
     rows = []
     stop_reason = ""
-    previous = np.empty(0)
+    previous = previous_squares = np.empty(0)
     input_length = 0.0
     with np.errstate(all="ignore"):
         for layer, is_noise in zip(layers, noise_flags, strict=False):
             h = np.asarray(layer, dtype=float)
-            stop_reason = _reason_to_stop(h, is_noise)
+            squares = np.vecdot(h, h)
+            stop_reason = _reason_to_stop(h, squares, is_noise)
             if stop_reason:
                 break
             try:
-                values = meter.measure(h, wanted)
+                values = meter.measure(h, wanted, squares)
             except FloatingPointError:
                 stop_reason = "underflow"
                 break
@@ -416,8 +417,8 @@ def measure_layers(
                 reference = next(references) if name == "length" else None
                 values[name] = meter.spread(name, h, input_length, reference)
             if "change" in wanted:
-                values["change"] = meter.change(previous, h)
-                previous = h
+                values["change"] = meter.change(previous, h, (previous_squares, squares))
+                previous, previous_squares = h, squares
             for name, value in values.items():
                 curves.setdefault(name, []).append(value)
             rows.append(h[keep])
@@ -594,9 +595,9 @@ def _nearly_equal(h: Array, other: Array) -> bool:
     return abs(h - other).max() <= _MAX_ROUNDING_SHARE * abs(h).max()
 
 
-def _reason_to_stop(h: Array, is_noise: bool) -> str:
+def _reason_to_stop(h: Array, squares: Array, is_noise: bool) -> str:
     """Return the `Profile.stop_reason` for a layer that cannot be measured, and otherwise an empty string."""
-    norm = np.vdot(h, h) ** 0.5
+    norm = squares.sum() ** 0.5
     if _MIN_NORM < norm < _MAX_NORM:
         return "noise" if is_noise else ""
     largest = abs(h).max(initial=0)

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.linalg import norm as length
 from numpy.testing import assert_allclose
 
 from gcn_core import build_operator, load_graph
 from gcn_core.graphs.graph import Graph, adjacency_matrix
+from gcn_core.maths.collapse import Partition, largest_move
 from gcn_core.maths.measures import SmoothnessMeter, dirichlet_energy
 from gcn_core.maths.smoothing import Stack, embeddings, measure_layers, predicted_distance
 from gcn_core.maths.spectrum import find_limit
@@ -139,3 +141,19 @@ def test_noise_and_overflow_are_not_signal():
     assert np.isnan(measure_stack(load_graph("complete")).curves["energy"][1:]).all()
     overflowing = measure_stack(replace(KARATE, adjacency=KARATE.adjacency * 1e20), ("sum", True))
     assert overflowing.stop_reason == "overflow" and np.isfinite(overflowing.curves["norm"]).all()
+
+
+@pytest.mark.parametrize("scale", [1, 1e-170, 1e170])
+@pytest.mark.parametrize("step", [1, 1e-2, 1e-4, 1e-9])
+def test_a_layers_largest_move_keeps_its_digits_at_any_size(step, scale):
+    rng = np.random.default_rng(0)
+    before = rng.normal(size=(12, 3))
+    after = 3 * (before + step * rng.normal(size=before.shape))
+    part = np.arange(12) % 3
+    moves = [
+        after[part == p] / length(after[part == p]) - before[part == p] / length(before[part == p])
+        for p in range(3)
+    ]
+    scales = np.where(part == 0, scale, 1)[:, None]
+    got = largest_move(scales * before, scales * after, Partition(part))
+    assert got == pytest.approx(max(map(length, moves)), rel=1e-10, abs=1e-15)
