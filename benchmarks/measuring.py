@@ -2,11 +2,13 @@
 
 import multiprocessing
 import re
+import time
 import timeit
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from statistics import mean
+from typing import Any, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -16,6 +18,30 @@ MB = 2**20
 def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
     """Return the shortest of several timings, with the garbage collector left on."""
     return min(timeit.repeat(work, setup="gc.enable()", number=1, repeat=repeats))
+
+
+class Result(NamedTuple):
+    """A contender's shortest time in a `race`, and its mean test metric."""
+
+    seconds: float
+    metric: float
+
+
+def race(
+    contenders: Sequence[Callable[[int], float]], rounds: int, clock: Callable[[], float] = time.perf_counter
+) -> list[Result]:
+    """Let functions take turns, so that a slow spell of the machine falls on all of them.
+
+    Each is given the number of the round as its seed, and returns a test metric.
+    """
+    seconds: list[list[float]] = [[] for _contender in contenders]
+    metrics: list[list[float]] = [[] for _contender in contenders]
+    for seed in range(rounds):
+        for number, contender in enumerate(contenders):
+            start = clock()
+            metrics[number].append(contender(seed))
+            seconds[number].append(clock() - start)
+    return list(map(Result, map(min, seconds), map(mean, metrics)))
 
 
 def run_in_fresh_process(function: Callable[..., T], *arguments: Any) -> tuple[T, str]:
@@ -42,10 +68,15 @@ def print_row(cells: Sequence[str]) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Print a Markdown table, followed by an empty line."""
+def print_header(header: Sequence[str]) -> None:
+    """Print the head of a Markdown table."""
     print_row(header)
     print_row(["---"] * len(header))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Print a Markdown table, followed by an empty line."""
+    print_header(header)
     for row in rows:
         print_row(row)
     print(flush=True)

@@ -338,8 +338,7 @@ class GAT(Model):
         """Return Σⱼ α[i, j] hⱼ W for each head, with the heads side by side."""
         messages = self.messages(h, w)
         alpha = context.dropout(self.attention(messages, w, context.a_hat))
-        weighted = alpha[..., None] * context.a_hat.senders.gather(context.dropout(messages))
-        return context.a_hat.receivers.sum(weighted).flatten(2)
+        return context.a_hat.weighted_sum(alpha, context.dropout(messages)).flatten(2)
 
     def messages(self, h: Any, w: Weights) -> Any:
         """Return H W, split among the heads. Its shape is (seeds, nodes, heads, width of a head)."""
@@ -348,12 +347,19 @@ class GAT(Model):
 
     def attention(self, messages: Any, w: Weights, a_hat: Any) -> Any:
         """Return α for each entry of Â. Its shape is (seeds, edges, heads)."""
-        n_rows = a_hat.shape[0]
-        sender_scores = (messages * w["attend_sender"][:, None]).sum(dim=-1)  # (seeds, nodes, heads)
-        receiver_scores = (messages * w["attend_receiver"][:, None]).sum(dim=-1)
-        scores = a_hat.senders.gather(sender_scores) + a_hat.receivers.gather(receiver_scores[:, :n_rows])
-        scores = scores.maximum(_GAT_NEGATIVE_SLOPE * scores)  # This is LeakyReLU.
+        import torch
+
+        # One product gives every node's a·hW and b·hW, for all heads.
+        vectors = torch.cat([_block_diagonal(w["attend_sender"]), _block_diagonal(w["attend_receiver"])], -1)
+        terms = (messages.flatten(2) @ vectors).unflatten(-1, (2, -1))  # (seeds, nodes, 2, heads)
+        scores = torch.nn.functional.leaky_relu(a_hat.add_ends(terms), _GAT_NEGATIVE_SLOPE)
         return a_hat.receivers.softmax(scores)
+
+
+def _block_diagonal(vectors: Any) -> Any:
+    """Turn vectors (seeds, heads, width of a head) into a matrix (seeds, width, heads) with one a column."""
+    identity = vectors.new_ones(vectors.shape[1]).diag()
+    return (vectors[..., None] * identity[:, None]).flatten(1, 2)
 
 
 class GIN(Model):

@@ -12,7 +12,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
@@ -24,6 +24,8 @@ from gcn_core.runtime.lazy import cached_property
 
 #: The ``mode`` in which ``torch.embedding_bag`` adds up its rows.
 _SUM_MODE = 0
+#: The exponentials of numbers within this distance of 0, and sums of them, are well within float32's range.
+_MAX_SAFE_EXPONENT = 60
 
 
 class SparseMatrix:
@@ -52,6 +54,8 @@ class SparseMatrix:
         # These are built when they are first needed, and are shared with the copies from `with_values`.
         self._pattern = cache(partial(_CsrPattern, matrix, device))
         self._transpose = cache(partial(_build_transpose, matrix, gradient_rows, device))
+        self._by_head = cache(partial(_build_by_head, matrix, device))
+        self._both_ends = cache(partial(_build_both_ends, matrix, device))
         self._edge_ends = cache(partial(_build_edge_ends, matrix, device))
 
     @property
@@ -82,6 +86,24 @@ class SparseMatrix:
         values = None if self._is_binary else self._transposed_values
         return self._transpose().pattern.times(values, dense)
 
+    def add_ends(self, terms: Tensor) -> Tensor:
+        """Return each entry's sum of a term from its sender and a term from its receiver.
+
+        ``terms`` (seeds, columns, 2, width) has each node's term as a sender, and then that as a receiver.
+        The rows must be the first of the columns. The result has the shape (seeds, entries, width).
+        """
+        ends, transposed = self._both_ends()
+        times = partial(ends.block_diagonal_times, None)
+        return _LinearMap.apply(times, partial(transposed.block_diagonal_times, None), terms.flatten(1, 2))
+
+    def weighted_sum(self, weights: Tensor, messages: Tensor) -> Tensor:
+        """Return Σⱼ weights[i, j] messages[j] for each head. It is differentiable with respect to both.
+
+        ``weights`` (seeds, entries, heads) takes the place of the matrix's own values. The messages have the
+        shape (seeds, columns, heads, width), and the result (seeds, rows, heads, width).
+        """
+        return _WeightedSum.apply(self, weights, messages)
+
     def submatrix(self, rows: Array, columns: Array | None = None) -> SparseMatrix:
         """Return the given rows and columns, which must both be in ascending order."""
         matrix = self.matrix
@@ -108,7 +130,7 @@ class SparseMatrix:
 
     @cached_property
     def _transposed_values(self) -> Tensor:
-        return self._values.index_select(1, self._transpose().source_entries)
+        return self._transpose().values_from(self._values)
 
 
 class DenseMatrix:
@@ -192,9 +214,13 @@ class EdgeEnds:
         """Take the softmax of scores (seeds, edges, ...) over each node's edges. The shape stays the same."""
         # The filler is finite, so that a node that has lost all its edges does not get NaN.
         scores = self._fill_dropped(scores, torch.finfo(scores.dtype).min)
-        powers = (scores - self._gather(self._max(scores.detach()))).exp()
-        totals = _LinearMap.apply(self._sum, self._gather, powers)
-        return self._fill_dropped(powers / self.gather(totals), 0)
+        if _may_overflow(scores.detach()):
+            scores = scores - self._gather(self._max(scores.detach()))
+        return self._fill_dropped(_Softmax.apply(self._totals, scores), 0)
+
+    def _totals(self, messages: Tensor) -> Tensor:
+        """Return for each edge the sum over all edges of its node."""
+        return self._gather(self._sum(messages))
 
     def _gather(self, h: Tensor) -> Tensor:
         return h.index_select(1, self.nodes)
@@ -216,6 +242,19 @@ class EdgeEnds:
         if self._dropped is None:
             return messages
         return messages.masked_fill(_with_trailing_axes(self._dropped, messages), value)
+
+
+def pair_products(z: Tensor, pairs: Array) -> Tensor:
+    """Return zᵢ · zⱼ (seeds, pairs), given z (seeds, nodes, width) and the i and j (pairs, 2)."""
+    return _PairProducts.apply(z, pairs)
+
+
+def _may_overflow(scores: Tensor) -> bool:
+    """Return whether a softmax must first subtract each node's maximum, which takes longer than the rest."""
+    if not scores.is_cpu or not scores.numel():
+        return True  # Looking at the scores would make the CPU wait for a GPU.
+    lowest, highest = scores.aminmax()
+    return not (float(lowest) > -_MAX_SAFE_EXPONENT and float(highest) < _MAX_SAFE_EXPONENT)
 
 
 def _with_trailing_axes(per_edge: Tensor, messages: Tensor) -> Tensor:
@@ -277,24 +316,60 @@ class _CsrPattern:
         return columns, torch.cat([row_starts, end])
 
 
-class _Transpose(NamedTuple):
-    pattern: _CsrPattern
-    #: For each entry of the transpose, its position among the entries of the original matrix.
-    source_entries: Tensor
+class _Rearranged:
+    """A matrix that has another one's entries in other places, such as its transpose.
+
+    Its constructor takes a matrix whose values are the positions of its entries in the other one.
+    """
+
+    def __init__(self, positions: sp.csr_array, device: torch.device) -> None:
+        self.pattern = _CsrPattern(positions, device)
+        self._positions = torch.tensor(positions.data, dtype=torch.int32, device=device)
+
+    def values_from(self, values: Tensor) -> Tensor:
+        """Put the other matrix's values (seeds, entries) into the order of this one."""
+        return values.index_select(1, self._positions)
+
+    def times_by_head(self, weights: Tensor, dense: Tensor) -> Tensor:
+        """Multiply (seeds, columns, heads, width) by a matrix from `_repeat_for_heads`."""
+        product = self.pattern.block_diagonal_times(self.values_from(weights.flatten(1)), dense.flatten(1, 2))
+        return product.unflatten(1, (-1, weights.shape[-1]))
 
 
-def _build_transpose(matrix: sp.csr_array, gradient_rows: Array, device: torch.device) -> _Transpose:
+def _positions(matrix: sp.csr_array) -> sp.csr_array:
+    """Replace each entry by its position among the entries."""
+    return sp.csr_array((np.arange(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def _transposed_positions(matrix: sp.csr_array, gradient_rows: Array) -> sp.csr_array:
     """Transpose the rows that a gradient can come back through, and leave the others empty."""
     if gradient_rows.all():  # This is several times faster, and a sampled graph needs it in every step.
-        numbered = sp.csr_array((np.arange(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
-        transposed = numbered.tocsc().T
-    else:
-        entries = matrix.tocoo()
-        positions = np.flatnonzero(gradient_rows[entries.row])
-        coordinates = (entries.col[positions], entries.row[positions])
-        transposed = sp.csr_array((positions, coordinates), shape=matrix.shape[::-1])
-    source_entries = torch.tensor(transposed.data, dtype=torch.int32, device=device)
-    return _Transpose(_CsrPattern(transposed, device), source_entries)
+        return _positions(matrix).tocsc().T
+    entries = matrix.tocoo()
+    positions = np.flatnonzero(gradient_rows[entries.row])
+    coordinates = (entries.col[positions], entries.row[positions])
+    return sp.csr_array((positions, coordinates), shape=matrix.shape[::-1])
+
+
+def _repeat_for_heads(positions: sp.csr_array, heads: int) -> sp.csr_array:
+    """Give each node a row and a column for every head. The positions become those in (entries, heads)."""
+    n_rows, n_columns = positions.shape
+    row, head_of_row = np.divmod(np.arange(n_rows * heads), heads)
+    repeated = positions[row]
+    head = np.repeat(head_of_row, np.diff(repeated.indptr))
+    entries = (repeated.data * heads + head, repeated.indices * heads + head, repeated.indptr)
+    return sp.csr_array(entries, shape=(n_rows * heads, n_columns * heads))
+
+
+def _build_transpose(
+    matrix: sp.csr_array, gradient_rows: Array, device: torch.device, heads: int = 1
+) -> _Rearranged:
+    positions = _transposed_positions(matrix, gradient_rows)
+    return _Rearranged(positions if heads == 1 else _repeat_for_heads(positions, heads), device)
+
+
+def _build_by_head(matrix: sp.csr_array, device: torch.device, heads: int) -> _Rearranged:
+    return _Rearranged(_repeat_for_heads(_positions(matrix), heads), device)
 
 
 def _build_edge_ends(matrix: sp.csr_array, device: torch.device) -> tuple[EdgeEnds, EdgeEnds]:
@@ -304,11 +379,24 @@ def _build_edge_ends(matrix: sp.csr_array, device: torch.device) -> tuple[EdgeEn
     return EdgeEnds(entries.row, n_rows, device), EdgeEnds(entries.col, n_columns, device)
 
 
+def _build_both_ends(matrix: sp.csr_array, device: torch.device) -> tuple[_CsrPattern, _CsrPattern]:
+    """Return the (entries, 2 × nodes) matrix of `SparseMatrix.add_ends`, and its transpose."""
+    receivers, senders = matrix.tocoo().coords
+    columns = np.column_stack([2 * senders, 2 * receivers + 1]).ravel()
+    offsets = np.arange(0, len(columns) + 1, 2)
+    ends = sp.csr_array((np.ones(len(columns)), columns, offsets), shape=(matrix.nnz, 2 * matrix.shape[1]))
+    return _CsrPattern(ends, device), _CsrPattern(ends.T.tocsr(), device)
+
+
 def _build_incidence(nodes: Array, n_nodes: int, device: torch.device) -> _CsrPattern:
     """Return the (nodes, edges) matrix that has a 1 where an edge ends at a node."""
+    return _CsrPattern(_incidence_matrix(nodes, n_nodes), device)
+
+
+def _incidence_matrix(nodes: Array, n_nodes: int) -> sp.csr_array:
     n_edges = len(nodes)
-    matrix = sp.csr_array((np.ones(n_edges), (nodes, np.arange(n_edges))), shape=(n_nodes, n_edges))
-    return _CsrPattern(matrix, device)
+    by_column = (np.ones(n_edges, dtype=np.int8), nodes, np.arange(n_edges + 1))
+    return sp.csc_array(by_column, shape=(n_nodes, n_edges)).tocsr()
 
 
 class _LinearMap(torch.autograd.Function):
@@ -325,3 +413,72 @@ class _LinearMap(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[None, None, Tensor]:
         return None, None, ctx.transposed(gradients[0])
+
+
+class _WeightedSum(torch.autograd.Function):
+    """`SparseMatrix.weighted_sum`, as one sparse product. It keeps no message of an edge in memory."""
+
+    @staticmethod
+    def forward(ctx: Any, matrix: SparseMatrix, weights: Tensor, messages: Tensor) -> Tensor:
+        ctx.matrix = matrix
+        ctx.save_for_backward(weights, messages)
+        return matrix._by_head(weights.shape[-1]).times_by_head(weights.detach(), messages.detach())
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[None, Tensor, Tensor]:
+        [d_sums] = gradients
+        weights, messages = (tensor.detach() for tensor in ctx.saved_tensors)
+        d_messages = ctx.matrix._transpose(weights.shape[-1]).times_by_head(weights, d_sums)
+
+        # An entry's gradient is its sender's message times its receiver's gradient. torch is slow to sum
+        # along a short last axis, so that dot product is added up one column at a time.
+        receivers, senders = ctx.matrix._edge_ends()
+        d_weights = torch.zeros_like(weights)
+        for message, d_sum in zip(_columns(messages), _columns(d_sums), strict=True):
+            d_weights.addcmul_(senders._gather(message), receivers._gather(d_sum))
+        return None, d_weights, d_messages
+
+
+def _columns(tensor: Tensor) -> Tensor:
+    return tensor.movedim(-1, 0).contiguous()
+
+
+class _PairProducts(torch.autograd.Function):
+    """`pair_products`. A node's gradient is a weighted sum of its partners' rows: one sparse product."""
+
+    @staticmethod
+    def forward(ctx: Any, z: Tensor, pairs: Array) -> Tensor:
+        ctx.pairs = pairs
+        ctx.save_for_backward(z)
+        i, j = torch.tensor(pairs.T, device=z.device).contiguous()
+        return z.index_select(1, i).mul_(z.index_select(1, j)) @ z.new_ones(z.shape[-1])
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        [z] = ctx.saved_tensors
+        n = z.shape[1]
+        # Pair p has the ends 2p and 2p + 1. Each node's row lists its ends, and then gets their partners.
+        nodes = ctx.pairs.ravel()
+        incidence = _incidence_matrix(nodes, n)
+        ends = incidence.indices
+        positions = sp.csr_array((ends // 2, nodes.take(ends ^ 1), incidence.indptr), shape=(n, n))
+        partners = _Rearranged(positions, z.device)
+        return partners.pattern.block_diagonal_times(partners.values_from(gradients[0]), z.detach()), None
+
+
+class _Softmax(torch.autograd.Function):
+    """A softmax within groups. ``totals`` replaces each entry by the sum of its group."""
+
+    @staticmethod
+    def forward(ctx: Any, totals: Callable[[Tensor], Tensor], scores: Tensor) -> Tensor:
+        powers = scores.exp()
+        shares = powers.div_(totals(powers))
+        ctx.totals = totals
+        ctx.save_for_backward(shares)
+        return shares
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[None, Tensor]:
+        [shares] = ctx.saved_tensors
+        weighted = shares * gradients[0]
+        return None, weighted.addcmul_(shares, ctx.totals(weighted), value=-1)  # α g − α Σ α g

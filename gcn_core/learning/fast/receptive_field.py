@@ -5,7 +5,8 @@ their neighbours, and so on. The nodes are ordered by their distance from the ta
 are a prefix of the previous layer's, and each layer gets the block of Â between the two.
 
 That pruning happens only for a model that opts into it, as do sparse features and a precomputed Â X (see
-``models.Shortcuts``). Any other model gets the whole graph, in its own order, with dense features.
+``models.Shortcuts``). Any other model gets the whole graph, in its own order, with dense features. When a
+model that prunes is trained on molecules, the atoms that it cannot tell apart also share one row.
 """
 
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from torch import Tensor
 
 from gcn_core.graphs.graph import Array
 from gcn_core.graphs.structure import hops_to
+from gcn_core.learning.fast.equivalent_nodes import merge_equivalent_nodes
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.sparse_ops import DenseMatrix, SparseMatrix
@@ -99,11 +101,6 @@ class ReceptiveField:
         self._seeds = seeds
         self._device = device
 
-        self.pooling: SparseMatrix | None = None
-        pooling = task.pooling(items, setup.pooling)
-        if pooling is not None:
-            self.pooling = self._to_device(pooling, gradient_rows=np.isin(items, loss_items))
-
         targets = task.nodes(items)
         self._n_targets = len(targets)
         self._target_rows: Tensor | None = None
@@ -117,10 +114,16 @@ class ReceptiveField:
 
         matrix = problem.matrix[nodes][:, nodes]
         matrix.sort_indices()
+        self.pooling: SparseMatrix | None = None
+        pooling = task.pooling(items, setup.pooling)
+        if pooling is not None:
+            if len(loss_items) and _can_merge_nodes(setup):
+                matrix, pooling = self._merge_nodes(matrix, problem.features[nodes], pooling)
+            self.pooling = self._to_device(pooling, gradient_rows=np.isin(items, loss_items))
         self.blocks = self._build_blocks(matrix)
 
         self.features: SparseMatrix | DenseMatrix
-        features = problem.features[nodes]
+        features = problem.features[self.nodes]
         if setup.architecture.shortcuts.sparse_features and is_sparse(features):
             self.features = self._to_device(features, gradient_rows=np.isfinite(self.hops_to_loss))
         else:
@@ -166,6 +169,18 @@ class ReceptiveField:
         sender_degrees = senders.sum(weights) if normalisation.by_out_degree else degrees
         values = normalisation.weigh(weights, receivers.gather(degrees), senders.gather(sender_degrees))
         return [self._adjacency.with_values(values[..., 0])] * len(self.blocks)
+
+    def _merge_nodes(
+        self, matrix: sp.csr_array, features: sp.csr_array, pooling: sp.csr_array
+    ) -> tuple[sp.csr_array, sp.csr_array]:
+        """Keep one node of each kind in a field of whole graphs, and return its Â and its pooling matrix."""
+        layers = self._setup.layers
+        merged = merge_equivalent_nodes(matrix, features, hops=layers * self._setup.architecture.reach)
+        self.nodes = self.nodes[merged.representatives]
+        self._n_targets = len(self.nodes)
+        self.sizes = [len(self.nodes)] * (layers + 1)
+        self.hops_to_loss = np.zeros(len(self.nodes))
+        return merged.matrix, pooling @ merged.membership
 
     def _build_blocks(self, matrix: sp.csr_array) -> list[SparseMatrix | None]:
         """Cut each layer's block out of Â. Layers whose blocks are equal share one."""
@@ -245,6 +260,12 @@ def _can_precompute_aggregation(setup: Setup) -> bool:
     """Return whether Â X is the same at every step, so that Â (X W) can be computed as (Â X) W."""
     varies = setup.dropout or setup.has_stem or setup.effective_remedy.drops_edges
     return setup.architecture.shortcuts.precompute_aggregation and not varies
+
+
+def _can_merge_nodes(setup: Setup) -> bool:
+    """Return whether a node's embedding follows from its neighbourhood alone, without any noise."""
+    is_local = setup.architecture.shortcuts.prune_nodes and not setup.effective_remedy.is_global
+    return is_local and not setup.dropout
 
 
 def _number_edges(adjacency: sp.csr_array, directed: bool) -> Array:

@@ -50,7 +50,7 @@ from gcn_core.learning.fast.mini_batches import MiniBatches
 from gcn_core.learning.fast.network import Network
 from gcn_core.learning.fast.precomputed import PrecomputedFeatures
 from gcn_core.learning.fast.randomness import Randomness
-from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField
+from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField, first_rows
 from gcn_core.learning.fast.stopping import EarlyStopping
 from gcn_core.learning.fast.supervisor import Supervisor
 from gcn_core.learning.footprint import forward_bytes, precomputes_features, training_bytes
@@ -98,7 +98,7 @@ class Trainer(TrainingLoop):
 
         # Put the graph on the device. Without noise, training and evaluation make the same forward pass,
         # so the pass that evaluates one step can also serve as the forward pass of the next.
-        is_noisy = bool(setup.dropout) or setup.effective_remedy.drops_edges or task.resamples_items
+        is_noisy = bool(setup.dropout) or setup.effective_remedy.drops_edges
         self._reuses_forward_pass = self._evaluates_every_step and not (is_noisy or setup.fan_out)
         precomputes = precomputes_features(task, setup)
         if not precomputes:
@@ -130,8 +130,8 @@ class Trainer(TrainingLoop):
                 self.network, self._evaluation_field, self._train_labels, task.n_outputs
             )
 
-        #: The loss from the latest evaluation, with its autograd graph, if the next step can reuse it.
-        self._reusable_loss: Tensor | None = None
+        #: The outputs of the latest evaluation, with their autograd graph, if the next step can reuse them.
+        self._reusable_outputs: Tensor | None = None
         #: Each parameter's gradient in the latest step.
         self._gradients: dict[Tensor, Tensor] = {}
         with self._timed_computation():
@@ -152,12 +152,11 @@ class Trainer(TrainingLoop):
                 self._manual_backward.forward()
             return self._manual_backward.backward()
 
-        loss = self._reusable_loss
-        if loss is None:
+        outputs = self._reusable_outputs
+        if outputs is None:
             outputs = self.network(self._training_field, training=True)
-            scores = self.task.scores(outputs, self._training_field.items, step=self.steps)
-            loss = self._training_loss(scores)
-        return self._gradients_of(loss)
+        scores = self.task.scores(outputs, self._train_items, step=self.steps)
+        return self._gradients_of(self._training_loss(scores))
 
     def _gradients_of(self, loss: Tensor) -> dict[Tensor, Tensor]:
         parameters = list(self.network.parameters.values())
@@ -168,17 +167,17 @@ class Trainer(TrainingLoop):
     def _training_loss(self, scores: Tensor) -> Tensor:
         """Return the mean loss of the training items, summed over the seeds."""
         n_train = self._train_labels.shape[1]
-        train_scores = scores[:, :n_train].transpose(1, 2)
+        train_scores = first_rows(scores, n_train).transpose(1, 2)
         return self.task.losses(train_scores, self._train_labels).sum() / n_train
 
     def _score_evaluated_items(self) -> Tensor:
         if self._manual_backward is not None:
             return self._manual_backward.forward()
         with torch.set_grad_enabled(self._reuses_forward_pass):
-            scores = self._score(self._evaluation_field)
-            if self._reuses_forward_pass:
-                self._reusable_loss = self._training_loss(scores)
-        return scores
+            outputs = self.network(self._evaluation_field)
+        if self._reuses_forward_pass:
+            self._reusable_outputs = outputs
+        return self.task.scores(outputs.detach(), self._evaluated_items)
 
     def _score(self, field: ReceptiveField, layer_outputs: list[Tensor] | None = None) -> Tensor:
         """Return the class scores (seeds, items, classes) of the field's items, without dropout."""
@@ -186,7 +185,7 @@ class Trainer(TrainingLoop):
         return self.task.scores(outputs, field.items)
 
     def _score_with_kept_weights(self) -> Tensor:
-        self._reusable_loss = None
+        self._reusable_outputs = None
         self._early_stopping.restore_kept_weights()
         return self._score(self._all_items_field)
 

@@ -65,8 +65,8 @@ class Links(Task):
         roles[: count_validation_edges(n_hidden)] = Role.VALIDATION
         hidden_edges = edges[:n_hidden]
         visible_edges = edges[n_hidden:]
-        held_out_non_edges = _sample_non_edges(n, edges, n_hidden, rng)
-        training_non_edges = _sample_non_edges(n, visible_edges, len(visible_edges), rng)
+        held_out_non_edges = _sample_non_edges(adjacency_matrix(n, *edges.T), n_hidden, rng)
+        training_non_edges = _sample_non_edges(adjacency_matrix(n, *visible_edges.T), len(visible_edges), rng)
 
         is_hidden = adjacency_matrix(n, *hidden_edges.T)
         visible_adjacency = graph.adjacency - graph.adjacency.multiply(is_hidden)
@@ -91,30 +91,24 @@ class Links(Task):
         """
         from torch.nn.functional import pad
 
-        from gcn_core.learning.sparse_ops import EdgeEnds
+        from gcn_core.learning.sparse_ops import pair_products
 
-        n = self.graph.n_nodes
-        pairs = self.pairs[items]
+        pairs = self.pairs.take(items, axis=0)
         if step:
-            is_non_edge = self.labels[items] == _NON_EDGE
+            non_edges = np.flatnonzero(self.labels[items] == _NON_EDGE)
             rng = np.random.default_rng([self.seed, step])
-            pairs[is_non_edge] = _sample_non_edges(n, self._visible_edges, int(is_non_edge.sum()), rng)
-        z_i = EdgeEnds(pairs[:, 0], n, outputs.device).gather(outputs)
-        z_j = EdgeEnds(pairs[:, 1], n, outputs.device).gather(outputs)
-        products = (z_i * z_j).sum(dim=-1, keepdim=True)
-        return pad(products, (1, 0))
+            pairs[non_edges] = _sample_non_edges(self._visible_adjacency, len(non_edges), rng)
+        # In memory the pairs are the last axis, which is how the loss takes them.
+        return pad(pair_products(outputs, pairs)[:, None], (0, 0, 1, 0)).mT
 
     def metric(self, scores: Any, labels: Any) -> Any:
         """Return each seed's AUC, which is how often an edge outscores a non-edge. A tie counts half."""
-        from torch import searchsorted
+        import torch
 
-        edges = scores[:, _EDGE, labels[0] == _EDGE].contiguous()
-        non_edges = scores[:, _EDGE, labels[0] == _NON_EDGE].contiguous().sort().values
-        n_below = searchsorted(non_edges, edges)
-        n_below_or_tied = searchsorted(non_edges, edges, right=True)
-        # Adding 0 times the scores makes the AUC of a diverged model NaN.
-        twice_wins = (n_below + n_below_or_tied).double() + 0 * edges
-        return twice_wins.mean(dim=-1) / (2 * non_edges.shape[1])
+        # NumPy sorts ten times as fast as torch does on the CPU.
+        is_edge = labels[0].cpu().numpy() == _EDGE
+        aucs = [_auc(products[is_edge], products[~is_edge]) for products in scores[:, _EDGE].cpu().numpy()]
+        return torch.tensor(aucs, dtype=torch.float64, device=scores.device)
 
     def predict(self, scores: Array) -> tuple[Array, Array]:
         """Return each pair's class and its score. A pair counts as an edge in the upper half of its role."""
@@ -127,23 +121,21 @@ class Links(Task):
 
     def baseline(self, role: Role) -> float:
         """Return the AUC of scoring each pair by its common neighbours in the visible graph."""
-        from scipy.stats import mannwhitneyu
-
         items = self.items(role)
         counts = self.common_neighbours(self.pairs[items])
         is_edge = self.labels[items] == _EDGE
-        wins = mannwhitneyu(counts[is_edge], counts[~is_edge], method="asymptotic").statistic
-        return float(wins / is_edge.sum() ** 2)
+        return _auc(counts[is_edge], counts[~is_edge])
 
     def common_neighbours(self, pairs: Array) -> Array:
         """Count the common neighbours in the visible graph for each of these pairs, of shape (pairs, 2)."""
-        adjacency = adjacency_matrix(self.graph.n_nodes, *self._visible_edges.T)
+        adjacency = self._visible_adjacency
         is_common = adjacency[pairs[:, 0]].multiply(adjacency[pairs[:, 1]])
         return is_common.sum(axis=1).astype(int)
 
     @cached_property
-    def _visible_edges(self) -> Array:
-        return self.pairs[(self.split == Role.TRAIN) & (self.labels == _EDGE)]
+    def _visible_adjacency(self) -> sp.csr_array:
+        edges = self.pairs[(self.split == Role.TRAIN) & (self.labels == _EDGE)]
+        return adjacency_matrix(self.graph.n_nodes, *edges.T)
 
 
 def count_validation_edges(hidden: int) -> int:
@@ -156,13 +148,24 @@ def _count_pairs(n: Any) -> Any:
     return n * (n - 1) // 2
 
 
-def _sample_non_edges(n: int, edges: Array, count: int, rng: np.random.Generator) -> Array:
-    """Draw pairs i < j that are not among the edges. None comes twice, unless there are too few."""
+def _sample_non_edges(adjacency: sp.csr_array, count: int, rng: np.random.Generator) -> Array:
+    """Draw pairs i < j that a symmetric matrix does not join. None comes twice, unless there are too few."""
+    n_pairs = _count_pairs(adjacency.shape[0])
+    n_edges = adjacency.nnz // 2
+    numbers = rng.choice(n_pairs, min(n_pairs, count + n_edges), replace=False)
     # The pair (i, j) has the number j (j − 1) / 2 + i.
-    edge_numbers = _count_pairs(edges[:, 1]) + edges[:, 0]
-    n_pairs = _count_pairs(n)
-    drawn = rng.choice(n_pairs, min(n_pairs, count + len(edges)), replace=False)
-    numbers = np.resize(drawn[~np.isin(drawn, edge_numbers)], count)
-    j = ((1 + np.sqrt(1 + 8 * numbers)) // 2).astype(np.int64)
+    j = ((1 + np.sqrt(1 + 8 * numbers)) / 2).astype(np.int64)
     i = numbers - _count_pairs(j)
-    return np.column_stack([i, j])
+    kept = np.resize(np.flatnonzero(adjacency[i, j] == 0), count)
+    return np.column_stack([i[kept], j[kept]])
+
+
+def _auc(edge_scores: Array, non_edge_scores: Array) -> float:
+    """Return how often an edge outscores a non-edge. It is NaN without edges, or for a diverged model."""
+    if not len(edge_scores) or not np.isfinite(edge_scores).all():
+        return np.nan
+    edges = np.sort(edge_scores)  # This only makes the search faster.
+    non_edges = np.sort(non_edge_scores)
+    n_below = np.searchsorted(non_edges, edges)
+    n_below_or_tied = np.searchsorted(non_edges, edges, side="right")
+    return float((n_below + n_below_or_tied).mean() / (2 * len(non_edges)))
