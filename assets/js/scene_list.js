@@ -4,6 +4,8 @@ import { element } from "./dom.js";
 import { thumbnailUrl } from "./render_images.js";
 
 const list = element("div", { className: "gcn-cards" });
+/** Says what is wrong with the selected scene's slides, and which other scenes have a warning. */
+const review = element("div", { className: "gcn-review", role: "status" });
 /** The latest data from Python. */
 let current = null;
 let draggedIndex = null;
@@ -20,11 +22,22 @@ export default function update({ data, parentElement }) {
   const isNewlyShown = list.parentElement !== parentElement;
   const needsScrolling = isNewlyShown || data.selected !== current.selected;
   current = data;
-  if (isNewlyShown) parentElement.append(list);
+  if (isNewlyShown) parentElement.append(list, review);
   while (list.children.length < data.cards.length) list.append(createCard());
   while (list.children.length > data.cards.length) list.lastChild.remove();
   data.cards.forEach((cardData, position) => fillCard(list.children[position], cardData));
+  showReview(data.cards.find((card) => card.index === data.selected) ?? {});
   if (needsScrolling) list.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+}
+
+function showReview({ warnings = [], notes = [] }) {
+  const lines = JSON.stringify([warnings, notes]);
+  if (review.dataset.lines === lines) return; // A screen reader would read them out again.
+  review.dataset.lines = lines;
+  review.replaceChildren(
+    ...warnings.map((text) => element("p", { className: "gcn-warning" }, text)),
+    ...notes.map((text) => element("p", {}, text)),
+  );
 }
 
 function createCard() {
@@ -58,13 +71,14 @@ function createCard() {
 }
 
 /** Update a card. A scene with an answer has two cards, so `index` can differ from the card's position. */
-function fillCard(card, { index, key, label, text }) {
+function fillCard(card, { index, key, label, text, warnings = [] }) {
   const [picture, name] = card.children;
   card.sceneIndex = index;
-  card.title = label;
+  card.title = [label, ...warnings].join("\n");
+  card.classList.toggle("gcn-illegible", warnings.length > 0);
   card.ariaCurrent = index === current.selected;
   picture.textContent = text;
-  name.textContent = label;
+  name.textContent = warnings.length ? `⚠ ${label}` : label;
   if (picture.dataset.key === key) return;
   picture.dataset.key = key;
   picture.style.backgroundImage = "";

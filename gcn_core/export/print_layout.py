@@ -27,7 +27,11 @@ SIZES = {"slide": PrintWidths(2560, 1280), "paper": PrintWidths(1950, 624)}
 #: A heatmap with more cells than this stays a bitmap.
 MAX_VECTOR_CELLS = 50 * 50
 #: The height in pixels that a frame's name takes above a still.
-_FRAME_TITLE_HEIGHT = 34
+FRAME_TITLE_HEIGHT = 34
+#: On a slide, that name's type has this size.
+_FRAME_TITLE_SIZE = 20
+#: The numbers in cells shrink by this factor in the font of a file, which is wider than the page's.
+_PRINT_FONT_SCALE = 0.9
 #: The least room in pixels that a slide leaves round a figure, both sides together.
 _SLIDE_PADDING = 20
 
@@ -71,18 +75,35 @@ def for_print(
         _crop_sides(layout, width, meta["blank"])
         width -= meta["blank"]
     if figure["frames"] and not animated:
-        name = escape_label(figure["frames"][frame]["name"])
-        layout["title"] = {"text": name, "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 10}}
-        layout["margin"]["t"] += _FRAME_TITLE_HEIGHT
-        height += _FRAME_TITLE_HEIGHT
+        layout["title"] = _frame_title(figure["frames"][frame])
+        layout["margin"]["t"] += FRAME_TITLE_HEIGHT
+        height += FRAME_TITLE_HEIGHT
     if size == "slide":
         width, height = _pad_to_slide(layout, width, height)
     # A picture cannot use the page's own font, and text measured in that one would be cut in another.
     layout |= {"width": width, "height": height, "font": layout["font"] | {"family": theme.PRINT_FONT}}
     if animated:
         return result
-    traces = [_as_vectors(trace, layout) for trace in result["data"]]
+    traces = [_as_vectors(trace, layout, _PRINT_FONT_SCALE) for trace in result["data"]]
     return {"data": traces, "layout": layout, "frames": []}
+
+
+def as_still(fitted: PlotlyDict, frame: int, zoom: float) -> PlotlyDict:
+    """Return one frame of a figure that has been fitted to a slide, under its name. The slide zooms it."""
+    result = at_frame(fitted, frame)
+    layout = result["layout"]
+    if fitted["frames"]:
+        height = int(FRAME_TITLE_HEIGHT / zoom)
+        font = {"size": _FRAME_TITLE_SIZE / zoom}
+        layout["title"] = _frame_title(fitted["frames"][frame]) | {"font": font, "pad": {"t": 8 / zoom}}
+        layout["margin"]["t"] += height
+        layout["height"] += height
+    traces = [_as_vectors(trace, layout, font_scale=1) for trace in result["data"]]
+    return {"data": traces, "layout": layout, "frames": []}
+
+
+def _frame_title(frame: PlotlyDict) -> PlotlyDict:
+    return {"text": escape_label(frame["name"]), "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": 10}}
 
 
 def _apply_zoom(figure: PlotlyDict, ranges: Mapping[str, list[float]]) -> None:
@@ -120,17 +141,17 @@ def _pad_to_slide(layout: PlotlyDict, width: int, height: int) -> tuple[int, int
     return slide_width, slide_height
 
 
-def _as_vectors(trace: PlotlyDict, layout: PlotlyDict) -> PlotlyDict:
+def _as_vectors(trace: PlotlyDict, layout: PlotlyDict, font_scale: float) -> PlotlyDict:
     """Return the trace without what a file would hold as a bitmap: a heatmap, or the glow round a label."""
     if "shadow" in trace.get("textfont", {}):
         return deep_merge(trace, {"textfont": {"shadow": "none"}})
     if trace["type"] == "heatmap" and 0 < np.size(trace["z"]) <= MAX_VECTOR_CELLS:
         layout["barmode"] = "overlay"
-        return _heatmap_as_bars(trace)
+        return _heatmap_as_bars(trace, font_scale)
     return trace
 
 
-def _heatmap_as_bars(heatmap: PlotlyDict) -> PlotlyDict:
+def _heatmap_as_bars(heatmap: PlotlyDict, font_scale: float) -> PlotlyDict:
     """Return a trace with a bar for each cell. It looks the same, though it would be slow on screen."""
     rows, columns = np.indices(np.shape(heatmap["z"])).reshape(2, -1)
     dx = heatmap.get("dx", 1)
@@ -154,8 +175,7 @@ def _heatmap_as_bars(heatmap: PlotlyDict) -> PlotlyDict:
         },
     }
     if "text" in heatmap:
-        # The font of a file is wider than the page's.
-        font = heatmap["textfont"] | {"size": round(0.9 * heatmap["textfont"]["size"], 1)}
+        font = heatmap["textfont"] | {"size": font_scale * heatmap["textfont"]["size"]}
         bars |= {
             "text": np.ravel(heatmap["text"]).tolist(),
             "textposition": "inside",

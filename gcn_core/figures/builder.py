@@ -3,6 +3,7 @@
 import html
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,26 @@ _DEFAULT_AXIS: PlotlyDict = {
 _POWERS_OF_TEN = 10.0 ** np.arange(23)
 #: However much padding is asked for, the points in a panel get this many pixels.
 _MIN_CONTENT_PIXELS = 20
+
+
+class TextRole(StrEnum):
+    """How a text may give way when its figure is fitted to a slide. Any other text has to stay as it is.
+
+    A trace or an annotation has its role under the key ``text_role``, which Plotly ignores.
+    """
+
+    #: The names of nodes, which may move beside them, be shortened or be left out. The ``focus`` comes first.
+    NODE_NAMES = "node names"
+    #: Names that may be shortened.
+    NAMES = "names"
+    #: Labels in a row or a column, of which every second or third is enough.
+    SERIES = "series"
+    #: Texts that are left out together if one has no room, along with those of a trace that ``follows`` them.
+    OPTIONAL = "optional"
+    #: The entries of a key in a panel of its own, which may flow into more lines.
+    KEY = "key"
+    #: The title of a panel or of an axis, which may break into lines.
+    TITLE = "title"
 
 
 def escape_label(text: str) -> str:
@@ -286,9 +307,10 @@ class Panel:
         size: float = 14,
         at: str = "middle center",
         colour: str = theme.INK,
+        role: TextRole | None = None,
     ) -> int:
         """Write a text at each point, and return the trace's number. ``at`` is Plotly's ``textposition``."""
-        return self.add(
+        number = self.add(
             x=to_json_list(x),
             y=to_json_list(y),
             text=texts,
@@ -297,6 +319,9 @@ class Panel:
             textfont={"size": size, "color": colour},
             cliponaxis=False,
         )
+        if role:
+            self.builder.data[number]["text_role"] = role.value
+        return number
 
     def merge_text_traces(self) -> None:
         """Replace all traces that `add_text` has added by a single one on top.
@@ -374,6 +399,11 @@ class Panel:
         left, bottom = centre - half_range
         right, top = centre + half_range
         self.set_ranges((left, right), (bottom, top))
+
+    def declare_text_size(self, width: float = 0, height: float = 0) -> None:
+        """Record how many ems the panel's text needs, so that on a slide the other panels make way for it."""
+        self.xaxis["min_ems"] = round(float(width), 2)
+        self.yaxis["min_ems"] = round(float(height), 2)
 
     def declare_blank_width(self, pixels: float) -> None:
         """Record how much of the figure's width is blank, half on each side, so that a file can crop it."""

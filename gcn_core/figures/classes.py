@@ -10,6 +10,7 @@ from gcn_core.figures.builder import (
     PAGE_WIDTH,
     Panel,
     PlotlyDict,
+    TextRole,
     escape_label,
 )
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph, colour_numbers
@@ -109,6 +110,7 @@ def add_key(panel: Panel, groups: Sequence[Sequence[KeyEntry]]) -> None:
             mode="markers+text",
             textposition="middle right",
             textfont={"size": 13},
+            text_role=TextRole.KEY.value,
             cliponaxis=False,
         )
         n_lines += lines[-1] + 1

@@ -18,7 +18,7 @@ _OVERHANG = 4
 #: An edge crosses a side if the cosine of the angle between the two is above this.
 _CROSSING_COSINE = 0.75
 #: Plotly's text positions with their directions from the node, in order of preference.
-_SIDES = {
+SIDES = {
     "bottom center": (0, -1),
     "middle right": (1, 0),
     "middle left": (-1, 0),
@@ -101,7 +101,7 @@ def choose_name_sides(
     sides = [""] * len(names)
     for node in sorted(range(len(names)), key=lambda node: node != first):
         half_size = _name_half_size(names[node])
-        centres = {side: _name_centre(points[node], side, half_size, diameter) for side in _SIDES}
+        centres = {side: _name_centre(points[node], side, half_size, diameter) for side in SIDES}
 
         for side in _sides_by_preference(node, points, linked, centres):
             centre = centres[side]
@@ -142,7 +142,7 @@ def _name_half_size(name: str) -> Array:
 
 
 def _name_centre(point: Array, side: str, half_size: Array, diameter: float) -> Array:
-    return point + _SIDES[side] * (half_size + 0.62 * diameter)
+    return point + SIDES[side] * (half_size + 0.62 * diameter)
 
 
 def edge_label_half_size(text: str, font_size: float) -> Array:
@@ -186,12 +186,12 @@ def _sides_by_preference(node: int, points: Array, linked: Array, centres: dict[
     edge_lengths = np.hypot(*edge_vectors.T)
 
     def drawbacks(side: str) -> tuple[bool, int]:
-        direction = _SIDES[side]
+        direction = SIDES[side]
         nearest_node = np.hypot(*(points - centres[side]).T).argmin()
         crosses = edge_vectors @ direction > _CROSSING_COSINE * np.hypot(*direction) * edge_lengths
         return nearest_node != node, crosses.sum()
 
-    return sorted(_SIDES, key=drawbacks)
+    return sorted(SIDES, key=drawbacks)
 
 
 def choose_value_places(

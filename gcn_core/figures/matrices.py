@@ -1,7 +1,7 @@
 """Matrices drawn side by side as heatmaps, with signs between them as in an equation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from gcn_core.figures.builder import (
     escape_label,
     to_json_list,
 )
+from gcn_core.figures.fitting.cells import CELL_PADDING
+from gcn_core.figures.fitting.measure import label_width
 from gcn_core.figures.labels import are_short
 from gcn_core.graphs.graph import Array
 from gcn_core.text.notation import display_width, format_decimal, format_exact, shorten_all
@@ -48,6 +50,11 @@ _GAP_FOR_LONG_SIGN = 42
 _COLUMN_NAME_OFFSET = 11
 #: A row's name is shortened to this many characters.
 _MAX_NAME_LENGTH = 12
+#: On a slide, the columns of a matrix without numbers may shrink to this share of their width.
+_COLOUR_ONLY_WIDTH = 0.6
+#: Where there is room, columns are this much wider than their numbers need, so that the type can grow.
+_ROOMY_NUMBERS = 1.3
+_MAX_NUMBER_SIZE = 20
 #: A click on a cell first resets these settings.
 _NO_SELECTION = {"node": "", "sender": "", "column": None}
 
@@ -110,6 +117,8 @@ class CellGrid:
     top: float
     cell_width: float
     cell_height: float
+    #: On a slide no type is smaller than this, and what would need smaller type is left out.
+    min_font_size: float = field(default=0, kw_only=True)
 
     def column_centres(self, n_columns: int) -> Array:
         """Return the x coordinate of the middle of each column."""
@@ -142,11 +151,26 @@ class _RowLayout(NamedTuple):
     blank_width: float
 
 
-def matrices_figure(blocks: Sequence[Block], share: float = 1.0, height: int = 400) -> PlotlyDict:
+@dataclass(frozen=True)
+class MatricesDrawing:
+    """Matrices that can be drawn again for the room that they get on a slide."""
+
+    blocks: Sequence[Block]
+
+    def __call__(self, width: float, height: float, min_font_size: float) -> PlotlyDict:
+        """Draw them within this size, with cells as wide as their numbers need if there is room for that."""
+        return matrices_figure(self.blocks, width / PAGE_WIDTH, int(height), min_font_size)
+
+
+def matrices_figure(
+    blocks: Sequence[Block], share: float = 1.0, height: int = 400, min_font_size: float = 0
+) -> PlotlyDict:
     """Draw matrices side by side, in a figure that is no taller than it needs to be."""
     numbered = not are_short(blocks[0].row_names)
-    names_width = _row_names_width(blocks[0].row_names, numbered)
+    names_width = _row_names_width(blocks[0].row_names, numbered, min_font_size)
     layout = _lay_out(blocks, names_width, share * PAGE_WIDTH, height)
+    if min_font_size:
+        layout = _with_room_for_numbers(layout, blocks, names_width, min_font_size)
 
     builder = FigureBuilder(share, layout.height, margin=(0, 0, 0, 0))
     panel = builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS, square=True)
@@ -170,7 +194,10 @@ def matrices_figure(blocks: Sequence[Block], share: float = 1.0, height: int = 4
     return builder.figure()
 
 
-def _row_names_width(names: Sequence[str], numbered: bool) -> int:
+def _row_names_width(names: Sequence[str], numbered: bool, min_font_size: float) -> int:
+    if min_font_size:
+        widest = max(map(label_width, _row_labels(names, numbered)), default=0)
+        return round(10 + max(min_font_size, _max_name_size(numbered)) * widest)
     n_characters = max(map(display_width, shorten_all(names, _MAX_NAME_LENGTH)), default=0)
     if numbered:
         n_characters += len(" (1)")
@@ -221,21 +248,104 @@ def _lay_out(blocks: Sequence[Block], names_width: int, width: float, max_height
     )
 
 
+def _with_room_for_numbers(
+    layout: _RowLayout, blocks: Sequence[Block], names_width: int, font_size: float
+) -> _RowLayout:
+    """Share the width out anew, so that as many blocks as possible hold their numbers at this size."""
+    grids = layout.grids
+    n_columns = np.array([block.values.shape[1] for block in blocks])
+    has_sums = np.array([block.sums is not None for block in blocks])
+    # The last entry stands for the margins that hold sums.
+    counts = np.append(n_columns, has_sums.sum())
+    widths = np.array([*(grid.cell_width for grid in grids), layout.sums_width])
+    room = counts @ widths + layout.blank_width
+    if grids[0].cell_height >= font_size:
+        widths = _share_width(counts, widths, room, [font_size * ems for ems in _number_widths(blocks)])
+
+    blank_width = room - counts @ widths
+    left = names_width + blank_width / 2
+    new_grids = []
+    for grid, width, count, with_sums in zip(grids, widths.tolist(), n_columns, has_sums, strict=False):
+        new_grids.append(replace(grid, left=float(left), cell_width=width, min_font_size=font_size))
+        left += count * width + with_sums * widths[-1] + layout.gap
+    return layout._replace(grids=new_grids, sums_width=float(widths[-1]), blank_width=float(blank_width))
+
+
+def _number_widths(blocks: Sequence[Block]) -> list[Array]:
+    """Return the ems that a column of each block needs, and last one of sums, from most precise to least."""
+
+    def needed(block: Block, values: Array) -> list[float]:
+        spellings = [_spellings(block, value) for value in np.unique(values).tolist()] or [[""] * 3]
+        return [max(map(label_width, texts)) + 2 * CELL_PADDING for texts in zip(*spellings, strict=True)]
+
+    by_block = []
+    sums = [[0.0] * 3]
+    for block in blocks:
+        row_sums, column_sums = block.sums or (None, None)
+        values = block.values if column_sums is None else np.append(block.values, column_sums)
+        by_block.append(needed(block, values))
+        if row_sums is not None:
+            sums.append(needed(block, row_sums))
+    widths = np.array([*by_block, np.max(sums, axis=0)])
+    widths[:, -1] -= 0.9 * CELL_PADDING  # At the least precise, the numbers also stand closest.
+    return list(widths.T)
+
+
+def _share_width(counts: Array, widths: Array, room: float, needs: Sequence[Array]) -> Array:
+    """Return the width of each group's columns: what the first of the needs that fits asks, or more.
+
+    If none fits, the groups with the most columns give up their numbers first, and become narrow.
+    """
+    options = list(needs)
+    for group in np.argsort(-counts[:-1], kind="stable")[:-1]:
+        options.append(options[-1].copy())
+        options[-1][group] = _COLOUR_ONLY_WIDTH * widths[group]
+    for needed in options:
+        if counts @ needed <= room:
+            wanted = np.maximum(_ROOMY_NUMBERS * needed, widths)
+            extra = counts @ (wanted - needed)
+            return needed + (wanted - needed) * min(1, (room - counts @ needed) / (extra or 1))
+    return widths
+
+
+def _spellings(block: Block, value: float) -> list[str]:
+    """Return a number in full, rounded to two digits, and that without its leading zero."""
+    if block.exact:
+        full = format_exact(value)
+    else:
+        full = format_decimal(round(value, 2) if abs(value) >= 0.01 else value, digits=3)
+    full, rounded = (_unlike_exact(text, value) for text in (full, format_decimal(value, digits=2)))
+    rounded = min(full, rounded, key=len)
+    return [full, rounded, _without_leading_zero(rounded, value)]
+
+
+def _unlike_exact(text: str, value: float) -> str:
+    if text.lstrip("−").isdecimal() and abs(value) < 10 and abs(value - round(value)) > 1e-9:
+        return f"{text}.0"  # A bare digit would pass for an exact value.
+    return text
+
+
+def _without_leading_zero(text: str, value: float) -> str:
+    return text.replace("0.", ".", 1) if abs(value) < 1 else text
+
+
 def _format_cell(block: Block, value: float, cell_width: float) -> str:
     """Write a number as precisely as its cell has room for."""
-    if block.exact:
-        text = format_exact(value)
-    else:
-        text = format_decimal(round(value, 2) if abs(value) >= 0.01 else value, digits=3)
+    text, rounded, _shortest = _spellings(block, value)
     # The longest text sets the type size of all, so a long one is rounded further.
-    max_length = min(cell_width / 5.6, max(5, cell_width / 8))
-    if len(text) > max_length:
-        text = format_decimal(value, digits=2)
-    if text.lstrip("−").isdecimal() and abs(value) < 10 and abs(value - round(value)) > 1e-9:
-        text += ".0"  # A bare digit would pass for an exact value.
-    if cell_width < _MIN_WIDTH_FOR_LEADING_ZERO and abs(value) < 1:
-        return text.replace("0.", ".", 1)
-    return text
+    if len(text) > min(cell_width / 5.6, max(5, cell_width / 8)):
+        text = rounded
+    return _without_leading_zero(text, value) if cell_width < _MIN_WIDTH_FOR_LEADING_ZERO else text
+
+
+def _measured_numbers(block: Block, values: Array, grid: CellGrid, width: float) -> tuple[list[str], float]:
+    """Return the most precise texts that fit this width on a slide, or none, and the size of their type."""
+    for texts in zip(*(_spellings(block, value) for value in values.ravel().tolist()), strict=True):
+        ems = max(map(label_width, texts))
+        if min(width / (ems + CELL_PADDING), grid.cell_height) >= grid.min_font_size:
+            roomy_size = min(_MAX_NUMBER_SIZE, 0.7 * grid.cell_height, width / (ems + 2 * CELL_PADDING))
+            return list(texts), max(grid.min_font_size, roomy_size)
+    return [], 0
 
 
 def _draw_title(panel: Panel, block: Block, grid: CellGrid) -> None:
@@ -258,10 +368,11 @@ def _draw_cells(panel: Panel, block: Block, grid: CellGrid) -> None:
         "showscale": False,
         "hovertemplate": "%{z:.4~g}<extra></extra>",
     }
-    holds_only_digits = np.isin(block.values, range(10)).all()
-    min_width = _MIN_WIDTH_FOR_DIGIT if holds_only_digits else _MIN_WIDTH_FOR_NUMBER
-    if grid.cell_width >= min_width and grid.cell_height >= _MIN_HEIGHT_FOR_NUMBER:
-        trace |= _cell_texts(block, grid)
+    texts, font_size = _cell_texts(block, grid)
+    if texts:
+        font = {"size": font_size, "color": theme.INK}
+        rows = np.reshape(texts, block.values.shape).tolist()
+        trace |= {"text": rows, "texttemplate": "%{text}", "textfont": font}
         trace["colorscale"] = theme.BEHIND_TEXT.signed if is_signed else theme.BEHIND_TEXT.unsigned
     if block.square and block.row_names:
         names = [escape_label(name) for name in shorten_all(block.row_names, 24)]
@@ -282,15 +393,18 @@ def _edges_into(receiver: str, senders: Sequence[str]) -> list[str]:
     return [f"{sender} → {receiver}" for sender in senders]
 
 
-def _cell_texts(block: Block, grid: CellGrid) -> PlotlyDict:
-    """Return the heatmap options that write each cell's number in it."""
-    texts = []
-    for row in block.values.tolist():
-        texts.append([_format_cell(block, value, grid.cell_width) for value in row])
-    longest = max(len(text) for row in texts for text in row)
-    font_size = min(20, 0.8 * grid.cell_height, 0.42 * grid.cell_width + 3, 1.5 * grid.cell_width / longest)
-    font = {"size": round(font_size, 1), "color": theme.INK}
-    return {"text": texts, "texttemplate": "%{text}", "textfont": font}
+def _cell_texts(block: Block, grid: CellGrid) -> tuple[list[str], float]:
+    """Return each cell's number, row by row, and the size of their type. Small cells have none."""
+    if grid.cell_height < max(grid.min_font_size, _MIN_HEIGHT_FOR_NUMBER):
+        return [], 0
+    if grid.min_font_size:
+        return _measured_numbers(block, block.values, grid, grid.cell_width)
+    holds_only_digits = np.isin(block.values, range(10)).all()
+    if grid.cell_width < (_MIN_WIDTH_FOR_DIGIT if holds_only_digits else _MIN_WIDTH_FOR_NUMBER):
+        return [], 0
+    texts = [_format_cell(block, value, grid.cell_width) for value in block.values.ravel().tolist()]
+    by_width = min(0.42 * grid.cell_width + 3, 1.5 * grid.cell_width / max(map(len, texts)))
+    return texts, round(min(_MAX_NUMBER_SIZE, 0.8 * grid.cell_height, by_width), 1)
 
 
 def _click_action(block: Block) -> PlotlyDict:
@@ -332,17 +446,25 @@ def _name_font_size(grid: CellGrid) -> float:
     return float(np.clip(0.85 * grid.cell_height, 10, 15))
 
 
+def _max_name_size(numbered: bool) -> float:
+    return 13 if numbered else 15
+
+
+def _row_labels(names: Sequence[str], numbered: bool) -> list[str]:
+    """Return the rows' names. With ``numbered``, each is followed by the number that its column carries."""
+    if not numbered:
+        return [escape_label(name) for name in names]
+    short_names = shorten_all(names, _MAX_NAME_LENGTH)
+    return [f"{escape_label(name)} ({number})" for number, name in enumerate(short_names, start=1)]
+
+
 def _draw_row_names(panel: Panel, block: Block, grid: CellGrid, numbered: bool) -> None:
-    """Write the rows' names. With ``numbered``, each is followed by the number that its column carries."""
-    if numbered:
-        names = shorten_all(block.row_names, _MAX_NAME_LENGTH)
-        texts = [f"{escape_label(name)} ({number})" for number, name in enumerate(names, start=1)]
-    else:
-        texts = [escape_label(name) for name in block.row_names]
-    stride = int(np.ceil(10 / grid.cell_height))  # Where rows are too low, only some are named.
+    """Write the rows' names, or only some of them where the rows are too low."""
+    texts = _row_labels(block.row_names, numbered)
+    stride = int(np.ceil(max(10, 0.95 * grid.min_font_size) / grid.cell_height))
     y = grid.row_centres(len(texts))[::stride]
     x = np.full(len(y), grid.left - 5)
-    font_size = min(_name_font_size(grid), 13 if numbered else 15)
+    font_size = max(grid.min_font_size, min(_name_font_size(grid), _max_name_size(numbered)))
     panel.add_text(x, y, texts[::stride], font_size, at="middle left", colour=theme.MUTED)
 
 
@@ -353,11 +475,27 @@ def _draw_column_names(panel: Panel, block: Block, grid: CellGrid, numbered: boo
     else:
         texts = [escape_label(name) for name in block.row_names]
     longest = max(map(display_width, texts))
-    stride = int(np.ceil((6 * longest + 4) / grid.cell_width))
+    ems = max(map(label_width, texts)) + CELL_PADDING
+    stride = int(np.ceil(max(6 * longest + 4, grid.min_font_size * ems) / grid.cell_width))
     x = grid.column_centres(len(texts))[::stride]
     y = np.full(len(x), grid.top - _COLUMN_NAME_OFFSET)
-    font_size = min(_name_font_size(grid), 1.5 * stride * grid.cell_width / longest)
+    by_width = stride * grid.cell_width * min(1.5 / longest, 1 / ems)
+    font_size = max(grid.min_font_size, min(_name_font_size(grid), by_width))
     panel.add_text(x, y, texts[::stride], font_size, colour=theme.MUTED)
+
+
+def _sum_texts(block: Block, sums: Array, grid: CellGrid, width: float) -> tuple[list[str], float]:
+    """Return the sums as texts of at most this width, or none, and the size of their type."""
+    if grid.min_font_size:
+        texts, font_size = _measured_numbers(block, sums, grid, width)
+        return texts, max(grid.min_font_size, min(16, font_size))
+    if grid.cell_width < _MIN_WIDTH_FOR_NUMBER:
+        return [], 0
+    texts = [_format_cell(block, value, grid.cell_width) for value in sums.tolist()]
+    # No line separates these numbers, so a gap must be left for when a talk enlarges them.
+    return texts, min(
+        16, 0.36 * grid.cell_width + 3, 1.33 * grid.cell_width / max(map(len, texts), default=1)
+    )
 
 
 def _draw_sums(panel: Panel, block: Block, grid: CellGrid, room: float) -> None:
@@ -369,23 +507,21 @@ def _draw_sums(panel: Panel, block: Block, grid: CellGrid, room: float) -> None:
     bottom = grid.top + grid.cell_height * n
     panel.add_text([right + room / 2], [grid.top - _COLUMN_NAME_OFFSET], ["Σ"], size=15, colour=theme.MUTED)
 
-    def write(sums: Array, x: Array, y: Array) -> None:
-        texts = [_format_cell(block, value, grid.cell_width) for value in sums.tolist()]
-        # No line separates these numbers, so a gap must be left for when a slide enlarges them.
-        font_size = min(16, 0.36 * grid.cell_width + 3, 1.33 * grid.cell_width / max(map(len, texts)))
-        panel.add_text(x, y, texts, font_size, colour=theme.ACCENT)
-
-    if grid.cell_width >= _MIN_WIDTH_FOR_NUMBER:
-        write(row_sums, x=np.full(n, right + room * 0.5), y=grid.row_centres(n))
-        if column_sums is not None:
-            write(column_sums, x=grid.column_centres(n), y=np.full(n, bottom + room * 0.35))
+    depth = max(0.95, n / 9) * grid.cell_height
+    written = [(np.full(n, right + room / 2), grid.row_centres(n), *_sum_texts(block, row_sums, grid, room))]
+    if column_sums is not None:
+        places = grid.column_centres(n), np.full(n, bottom + 0.4 * depth)
+        written.append((*places, *_sum_texts(block, column_sums, grid, grid.cell_width)))
+    if all(texts for _x, _y, texts, _size in written):
+        for x, y, texts, font_size in written:
+            panel.add_text(x, y, texts, font_size, colour=theme.ACCENT)
         return
 
     largest_column_sum = 0 if column_sums is None else column_sums.max(initial=0)
     largest_sum = max(row_sums.max(initial=0), largest_column_sum) or 1.0
 
     def draw_bars(sums: Array, centres: Array, edge: float, horizontal: bool) -> None:
-        lengths = 0.65 * room * sums / largest_sum
+        lengths = 0.65 * min(room, depth) * sums / largest_sum
         panel.add(
             "bar",
             x=to_json_list(lengths if horizontal else centres),

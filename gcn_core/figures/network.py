@@ -14,6 +14,7 @@ from gcn_core.figures.builder import (
     Interval,
     Panel,
     PlotlyDict,
+    TextRole,
     escape_label,
     path_with_gaps,
     to_json_list,
@@ -254,6 +255,7 @@ class NetworkPanel:
                 "bgcolor": theme.PAPER,
                 "borderpad": 2,
                 "font": {"color": colour, "size": font_size},
+                "text_role": TextRole.OPTIONAL.value,
             }
             self.panel.builder.layout["annotations"].append(label)
 
@@ -292,6 +294,10 @@ class NetworkPanel:
 
         trace: PlotlyDict = {"mode": "markers", "hoverinfo": "text"}
         trace["hovertext"] = describe_nodes(self.graph, nodes)
+        trace["text_role"] = TextRole.NODE_NAMES.value
+        focus = self.focus if chosen is None else chosen
+        if focus is not None and focus in positions:
+            trace["focus"] = positions.tolist().index(focus)
         if self.names_fit:
             text_colour = theme.ON_LIGHT if shading else theme.text_colours_on(colours)
             font = {"size": min(17, round(0.56 * self.node_size)), "color": text_colour}
@@ -335,7 +341,8 @@ class NetworkPanel:
         With None the trace starts without texts, for frames to fill with `value_texts`.
         """
         x, y = self.units_per_pixel * self._value_places.centres.T
-        trace = self.panel.add_text(x, y, [] if values is None else self.value_texts(values))
+        texts = [] if values is None else self.value_texts(values)
+        trace = self.panel.add_text(x, y, texts, role=TextRole.OPTIONAL)
         # A glow keeps a text legible where it lies on an edge.
         self.panel.builder.update_traces({trace: {"textfont": {"shadow": "auto"}}})
         return trace

@@ -7,7 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    FigureBuilder,
+    Panel,
+    PlotlyDict,
+    TextRole,
+    escape_label,
+    to_json_list,
+)
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
 from gcn_core.text.notation import display_width, format_decimal
@@ -110,15 +118,15 @@ def add_layer_curves(
     if named:
         bottom, top = panel.yaxis["range"]
         wanted_heights = (np.array(end_heights) - bottom) / (top - bottom)
-        heights = _spread_apart(wanted_heights, gap=_NAME_SPACING / panel.height)
+        heights = spread_apart(wanted_heights, gap=_NAME_SPACING / panel.height)
         for name, height, colour in zip(curves, heights, colours, strict=True):
             panel.add_side_label(name, height, colour)
 
 
-def _spread_apart(heights: Array, gap: float) -> Array:
+def spread_apart(heights: Array, gap: float) -> Array:
     """Return the nearest heights between 0 and 1 that keep their order and are at least ``gap`` apart.
 
-    >>> _spread_apart(np.array([0.5, 0.5, 2]), 0.2).round(2).tolist()
+    >>> spread_apart(np.array([0.5, 0.5, 2]), 0.2).round(2).tolist()
     [0.4, 0.6, 1.0]
     """
     from scipy.optimize import isotonic_regression
@@ -149,6 +157,7 @@ def add_bars(
     trace: PlotlyDict = {"marker": {"color": colour}, "hovertemplate": "%{y:.4~g}<extra></extra>"}
     if texts:
         trace.update(text=list(texts), textposition="outside", cliponaxis=False, textfont={"size": 13})
+        trace["text_role"] = TextRole.OPTIONAL.value
     return panel.add("bar", name=name, x=positions, y=to_json_list(values), **trace, **more)
 
 

@@ -212,6 +212,29 @@ def shorten(text: str, most: int = 14, among: Collection[str] = ()) -> str:
     >>> shorten("Student_012", 8, among=["Student_011"])
     '…012'
     """
+    shortened = _keep_difference(text, most, among)
+    if shortened.startswith("…") and shortened != text:
+        return _with_initial_if_needed(text, shortened, most, among)
+    return shortened
+
+
+def _with_initial_if_needed(text: str, shortened: str, most: int, among: Collection[str]) -> str:
+    """Give a name that has lost its beginning some of it back, if other names have the rest as well.
+
+    >>> shorten("Priyanka Okonkwo", 10, among=["Priyanka Li", "Tom Okonkwo"])
+    'Priy…Okon…'
+    """
+    piece = shortened.strip("…")
+    start = text.rfind(piece)
+    rivals = [name for name in among if name != text and piece in name and not name.startswith(text[:start])]
+    head = _truncate(text, most // 2).removesuffix("…")[:start].rstrip()
+    tail = _truncate(shortened[1:], most - display_width(head) - 1)
+    n_shared = _longest_shared_prefix(text, among)
+    still_differs = start + len(tail.removesuffix("…")) > n_shared
+    return f"{head}…{tail}" if rivals and head and still_differs else shortened
+
+
+def _keep_difference(text: str, most: int, among: Collection[str]) -> str:
     truncated = _truncate(text, most)
     if truncated == text:
         return text

@@ -2,7 +2,7 @@
 (smallest) => {
   const faults = [];
   const pieces = [];
-  const walker = document.createTreeWalker(document.querySelector(".stApp"), NodeFilter.SHOW_TEXT);
+  const walker = document.createTreeWalker(document.querySelector(".stApp, body > main"), NodeFilter.SHOW_TEXT);
   const isUnseen = (node) => {
     const { color, fill, fillOpacity } = getComputedStyle(node);
     return node instanceof SVGElement ? fill === "none" || fillOpacity === "0" : /, 0\)$/.test(color);
@@ -13,7 +13,7 @@
     if (!parent.checkVisibility({ opacityProperty: true, visibilityProperty: true }) || isUnseen(parent)) continue;
     const range = document.createRange();
     range.selectNode(walker.currentNode);
-    const plot = parent.closest(".gcn-plot, .gcn-overlay");
+    const plot = parent.closest(".gcn-plot, .gcn-overlay, .figure > .plot");
     const zoom = plot ? plot.getBoundingClientRect().width / plot.offsetWidth : 1;
     // An index or an exponent goes with the size of the symbol that it belongs to.
     const base = parent.closest("text, .katex") ?? parent;
@@ -24,6 +24,13 @@
       const [top, bottom] = [box.top + 0.22 * box.height, box.bottom - 0.18 * box.height];
       if (box.width) pieces.push({ text, base, plot, left: box.left + 0.5, right: box.right - 0.5, top, bottom });
     }
+  }
+  // A formula on a slide is an image, with the size of its type in its style.
+  for (const formula of document.querySelectorAll("img.formula")) {
+    const size = parseFloat(formula.style.fontSize);
+    if (size < smallest - 0.1) faults.push(`${size.toFixed(1)} px: ${formula.alt}`);
+    const { left, right, top, bottom } = formula.getBoundingClientRect();
+    pieces.push({ text: formula.alt, base: formula, left, right, top, bottom });
   }
   const whole = { left: 0, top: 0, right: innerWidth, bottom: smallest ? innerHeight : Infinity };
   const leaves = (box, { left, right, top, bottom }) =>

@@ -19,6 +19,8 @@ from gcn_core.export.decks import export_deck
 from gcn_core.export.slides.boxes import HEIGHT, WIDTH
 from gcn_core.export.slides.layout import lay_out
 from gcn_core.export.slides.plan import Slide, deck_slides
+from gcn_core.export.slides.problems import find_problems
+from gcn_core.export.slides.review import describe_omissions
 from gcn_core.export.tasks import iter_progress, run_export
 from gcn_core.export.typesetting import typeset
 from gcn_core.learning.models import MODELS
@@ -87,9 +89,10 @@ def test_a_lecture_has_a_slide_a_scene_and_one_an_answer_and_each_has_room(name)
         titles += [scene.title, scene.title] if scene.has_answer else [scene.title]
     assert [slide.title for slide in slides] == titles
     for slide in slides:
-        layout = lay_out(slide, any_frame=True)
-        assert not list(layout_faults(layout)) and not layout.is_crowded, slide.title
-        assert all(box.width > 0.85 * box.figure.width for box in layout.boxes if box.role == "figure")
+        layout = lay_out(slide)
+        assert not list(layout_faults(layout)) and not find_problems(layout), slide.title
+        assert not list(describe_omissions(slide, layout)), slide.title
+        assert all(box.placed.zoom > 0.85 for box in layout.boxes if box.placed), slide.title
 
 
 @pytest.fixture(scope="module")
@@ -119,13 +122,14 @@ def notices_in(progress):
 def test_too_much_text_is_reported():
     deck = Deck("", (Scene(TEXT_PAGE, title="Long", text="word " * 3000),))
     [notice] = notices_in(iter_progress(export_deck(deck, "html")))
-    assert "“Long” has so much" in notice
+    assert notice.startswith("“Long”: The type is") and "too much text" in notice
 
 
 def test_a_line_of_prose_leaves_wide_figures_their_size_and_a_page_of_it_is_reported():
     [slide] = slides_of(Scene("message-passing", Settings(graph="six-node")))
-    brief, wordy = (lay_out(Slide(text=Prose.plain("word " * n), rows=slide.rows)) for n in (10, 100))
-    assert brief.zoom >= 1 and not brief.is_crowded and wordy.is_crowded
+    brief, wordy = (lay_out(Slide(text=Prose.plain("word " * n), rows=slide.rows)) for n in (10, 500))
+    assert all(box.placed.zoom >= 1 for box in brief.boxes if box.placed)
+    assert not find_problems(brief) and find_problems(wordy)
 
 
 @pytest.mark.parametrize(("hop", "plays", "printed_at"), [(0, True, 4), (1, True, 1), (2, False, 2)])

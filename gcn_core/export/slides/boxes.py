@@ -1,12 +1,12 @@
 """The boxes that a slide of 1280×720 pixels is made of, each with its place and its content."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
-from gcn_core.export.charts import printable_figure
 from gcn_core.export.prose_html import prose_html
+from gcn_core.export.slides.figure_fit import PlacedFigure
 from gcn_core.export.slides.plan import SlideFigure
 from gcn_core.export.slides.text_rows import Row, smallest_scale, text_rows
 from gcn_core.export.typesetting import Formula
@@ -23,7 +23,8 @@ TOP = 20
 BOTTOM = 696
 CONTENT_WIDTH = WIDTH - 2 * LEFT
 TITLE_HEIGHT = 60
-#: The room between boxes that stand side by side.
+#: The room between a box and the one under it, and between boxes that stand side by side.
+GAP = 10
 GUTTER = 24
 #: For each role, the size of its type in pixels where there is room.
 FONT_SIZES = {
@@ -35,14 +36,6 @@ FONT_SIZES = {
     "remarks": 19,
     "formula": 26,
 }
-#: A slide is crowded if it has smaller type than this, or if text beside its figures leaves them less zoom.
-_MIN_FONT_SIZE = 15
-_MIN_ZOOM_BESIDE_TEXT = 0.8
-#: As in font_sizes.js, a figure's type of at least this size may grow by this factor.
-_MIN_ENLARGED_SIZE = 12
-_MAX_FONT_GROWTH = 1.12
-#: The size that it grows towards, to be read from the back row. A file's font looks a ninth larger.
-_LEGIBLE_SIZE = 14.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +48,7 @@ class Box:
     y: float
     width: float
     height: float
-    prose: Prose = Prose()
+    prose: Prose = field(default_factory=Prose)
     font_size: float = 0
     #: The figure that the box shows, or that it is the caption of.
     figure: SlideFigure | None = None
@@ -64,6 +57,8 @@ class Box:
     column_x: float = 0
     column_width: float = 0
     picture: Picture | None = None
+    #: For a figure, how it is drawn in this box.
+    placed: PlacedFigure | None = None
 
     @property
     def text(self) -> str:
@@ -90,15 +85,16 @@ class Box:
         """Whether the text is bold and coloured."""
         return self.role in ("title", "question")
 
+    def moved_down(self, pixels: float) -> "Box":
+        """Return a copy of the box that stands this much lower."""
+        return replace(self, y=self.y + pixels)
+
     def plotly_figure(self, frame: int | None = None, animated: bool = False) -> PlotlyDict:
-        """Return the box's figure for Plotly, with its small type enlarged."""
-        assert self.figure is not None
-        request = replace(self.figure.request, format="html" if animated else "png")
-        figure = printable_figure(self.figure.chart, request, frame)
-        legible_size = _LEGIBLE_SIZE * self.figure.width / self.width
-        for part in (figure["layout"], *figure["data"]):
-            _enlarge_fonts(part, legible_size)
-        return figure
+        """Return the box's figure for Plotly: with all its frames, or at one, by default the printed one."""
+        assert self.figure is not None and self.placed is not None
+        if animated:
+            return self.placed.figure | {"layout": dict(self.placed.figure["layout"])}
+        return self.placed.still(self.figure.request.frame if frame is None else frame)
 
     def to_json(self, animated: bool = False) -> dict[str, Any]:
         """Return the box as the browser's scripts take it."""
@@ -151,37 +147,3 @@ class Layout:
         title = [self.title] if self.title else []
         cells = [cell for row in self.rows for cell in row]
         return [*title, *self.side, *self.above, *chain(*cells), *self.below]
-
-    @property
-    def zoom(self) -> float:
-        """The size of the figures, relative to their size on screen."""
-        zooms = (box.width / box.figure.width for box in self.boxes if box.figure and box.role == "figure")
-        return min(zooms, default=1)
-
-    @property
-    def is_crowded(self) -> bool:
-        """Whether there is so much text that the type or the figures have become too small."""
-        if self.side and self.zoom < _MIN_ZOOM_BESIDE_TEXT:
-            return True
-        return any(box.prose and box.smallest_font_size < _MIN_FONT_SIZE for box in self.boxes)
-
-
-def _enlarge_fonts(part: PlotlyDict, legible_size: float) -> None:
-    """Enlarge every font in a trace or a layout towards this size, in place."""
-    for key, value in part.items():
-        if key.endswith("font") and "size" in value:
-            part[key] = value | {"size": _enlarged_size(value["size"], legible_size)}
-        elif key == "annotations":
-            for annotation in value:
-                _enlarge_fonts(annotation, legible_size)
-        elif isinstance(value, dict) and key != "meta":
-            _enlarge_fonts(value, legible_size)
-
-
-def _enlarged_size(size: Any, legible_size: float) -> Any:
-    """Return one size enlarged, or each of a list of them."""
-    if isinstance(size, list):
-        return [_enlarged_size(item, legible_size) for item in size]
-    if size < _MIN_ENLARGED_SIZE:
-        return size
-    return max(size, min(legible_size, _MAX_FONT_GROWTH * size))

@@ -1,14 +1,14 @@
-"""Where everything stands on a slide. The figures get the room that the text leaves."""
+"""Where everything stands on a slide. Of the ways to arrange it, the one that is easiest to read is taken."""
 
-from bisect import bisect_left
-from collections.abc import Generator, Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 
 from gcn_core.export.slides.boxes import (
     BOTTOM,
     CONTENT_WIDTH,
     FONT_SIZES,
+    GAP,
     GUTTER,
     HEIGHT,
     LEFT,
@@ -18,21 +18,20 @@ from gcn_core.export.slides.boxes import (
     Box,
     Layout,
 )
+from gcn_core.export.slides.figure_fit import MIN_TYPE_SIZE
+from gcn_core.export.slides.figure_grid import FigureGrid
 from gcn_core.export.slides.plan import Slide, SlideFigure
-from gcn_core.export.slides.text_rows import LINE_HEIGHT, text_height
-from gcn_core.export.tasks import COMPUTING_SHARE, ExportProgress
+from gcn_core.export.slides.problems import legibility_cost, smallness_cost
+from gcn_core.export.slides.text_rows import LINE_HEIGHT, text_height, text_rows
 from gcn_core.export.typesetting import Formula, typeset
 from gcn_core.files.pictures import Picture
-from gcn_core.text.metrics import text_width
 from gcn_core.text.prose import Prose
-from gcn_core.text.translation import _
 
-#: The room between a box and the one under it.
-_GAP = 10
-#: The width of the column of text beside the figures.
-_SIDE_WIDTH = 370
-#: The most lines of text that may stand above the figures.
-_MAX_LINES_ABOVE = 3
+#: The widths that the column of text beside the figures may have, the usual one first.
+_SIDE_WIDTHS = (370, 270)
+#: Up to this many lines of text count as few, and up to the second many may stand above the figures.
+_FEW_LINES = 3
+_MAX_LINES_ABOVE = 8
 #: How much larger the type is on a slide without figures.
 _TEXT_ONLY_SCALE = 1.35
 #: A picture under the text beside the figures gets at least this height, if its shape lets it use that.
@@ -41,81 +40,201 @@ _MIN_PICTURE_HEIGHT = 200
 _TEXT_BESIDE_PICTURE_WIDTH = 500
 #: A picture is enlarged by no more than this.
 _MAX_PICTURE_ZOOM = 2
-#: The text shrinks until the figures have this share of their size on screen.
-_WANTED_ZOOM = 0.95
-_MAX_ZOOM = 1.6
-#: How many zooms are considered, each 1% smaller than the one before.
-_ZOOM_STEPS = 255
+#: The scales of type that are tried. At the last, all text has the smallest size that is legible.
+_SCALES = (1, 0.9, 0.8, 0.62)
+#: Figures get at least this zoom, even if the type must shrink to less than is legible.
+_MIN_ZOOM = 0.2
+#: Text is not shrunk any further once the figures have this zoom.
+_AMPLE_ZOOM = 1.05
+#: What the audience loses by a figure that is left out, by type of half the size, and by a narrow column.
+#: These are compared with the costs in problems.py.
+_OMISSION_COST = 2.5
+_SHRINKING_COST = 14
+_NARROW_COLUMN_COST = 1
+#: More than a few lines belong beside the figures, so each further one above them has this cost.
+_LINE_ABOVE_COST = 0.4
+#: At most so many arrangements have their figures fitted.
+_MAX_TRIALS = 14
 
-_Row = Sequence[SlideFigure]
-
-
-def lay_out_slides(
-    slides: Sequence[Slide], any_frame: bool = False
-) -> Generator[ExportProgress, None, list[Layout]]:
-    """Lay out each slide as part of an export, with a notice for each that is crowded."""
-    layouts = []
-    for slide in slides:
-        layout = lay_out(slide, any_frame)
-        layouts.append(layout)
-        notice = ""
-        if layout.is_crowded:
-            notice = _(
-                "“{title}” has so much text that its type or figures are small. Split it in two.",
-                title=slide.title,
-            )
-        yield ExportProgress(COMPUTING_SHARE, _("Laying out the slides"), notice)
-    return layouts
+_Rows = Sequence[Sequence[SlideFigure]]
 
 
-def lay_out(slide: Slide, any_frame: bool = False) -> Layout:
-    """Place a slide's text and figures. With ``any_frame``, a caption has room for every frame's text."""
+def lay_out(slide: Slide) -> Layout:
+    """Place a slide's text and figures. A caption has room for the text of every frame."""
     if slide.is_title_page:
         return Layout(_title_box(slide.title, top=200, height=280, font_size=56))
     title = None
     top = TOP
     if slide.title:
         title = _title_box(slide.title, TOP, TITLE_HEIGHT, FONT_SIZES["title"])
-        top += TITLE_HEIGHT + _GAP
+        top += TITLE_HEIGHT + GAP
     texts = _without_empty(text=slide.text, question=slide.question, answer=slide.answer)
-    if not slide.rows:
-        texts |= _without_empty(remarks=Prose.plain(slide.remarks))
-        if slide.picture:
-            return replace(_text_and_picture(texts, slide.picture, top + _GAP), title=title)
-        return Layout(title, above=_text_column(texts, top + _GAP, CONTENT_WIDTH, _TEXT_ONLY_SCALE))
+    if slide.rows:
+        arrangements = list(_arrangements(slide, texts, top)) or [_last_resort(slide, texts, top)]
+        return replace(_best_layout(arrangements), title=title)
+    texts |= _without_empty(remarks=Prose.plain(slide.remarks))
+    if slide.picture:
+        return replace(_text_and_picture(texts, slide.picture, top + GAP), title=title)
+    return Layout(title, above=_text_column(texts, top + GAP, CONTENT_WIDTH, _TEXT_ONLY_SCALE))
 
-    # A few lines go above the figures. Prose goes beside them instead, if they are larger that way.
-    formula = typeset(slide.formula) if slide.formula else None
-    is_short = _is_short(texts) and not slide.picture
-    candidates = []
-    if is_short:
-        candidates.append(_fit_figures(slide, texts, formula, LEFT, top, any_frame))
-    if slide.text or not is_short:
-        figures = _fit_figures(slide, {}, formula, LEFT + _SIDE_WIDTH + GUTTER, top, any_frame)
-        side = _side_column(texts, slide.picture, top)
-        candidates.append(replace(figures, side=side, side_width=_SIDE_WIDTH))
-    best = max(candidates, key=lambda layout: layout.zoom)
-    return replace(best, title=title)
+
+@dataclass(frozen=True)
+class _Arrangement:
+    """A slide's text in its place, with the room that is left to figures which have not been fitted yet."""
+
+    #: It has the boxes beside and above the figures.
+    layout: Layout
+    grid: FigureGrid
+    top: float
+    room: float
+    #: The remarks, as they would stand at the top of the slide.
+    below: Sequence[Box]
+    #: The cost of what has been given up for it, which fitting the figures can only add to.
+    cost: float
+
+    def fitted(self, grid: FigureGrid) -> Layout:
+        """Return the finished layout, with the figures in this version of its grid."""
+        rows, y = grid.place(self.top, self.room)
+        return replace(self.layout, rows=rows, below=[box.moved_down(y) for box in self.below])
+
+
+def _best_layout(arrangements: list[_Arrangement]) -> Layout:
+    """Fit the figures of the most promising arrangements, until no other could turn out better."""
+    trials: list[tuple[float, Layout]] = []
+    for arrangement in _promising_first(arrangements):
+        if trials and arrangement.cost >= min(cost for cost, _layout in trials):
+            continue
+        for layout in _with_favour_if_needed(arrangement):
+            trials.append((arrangement.cost + legibility_cost(layout), layout))
+    return min(trials, key=lambda trial: trial[0])[1]
+
+
+def _promising_first(arrangements: list[_Arrangement]) -> list[_Arrangement]:
+    """Return the cheapest arrangements, and last those that give the figures most room at any cost."""
+    cheapest = sorted(arrangements, key=lambda arrangement: arrangement.cost)
+    legible = [one for one in cheapest if legibility_cost(one.layout) == 0] or cheapest
+    roomiest = {}
+    for arrangement in sorted(legible, key=lambda one: one.room):
+        n_figures = sum(map(len, arrangement.grid.rows))
+        roomiest[arrangement.layout.side_width, n_figures] = arrangement
+    return [*legible[:_MAX_TRIALS], *roomiest.values()]
+
+
+def _with_favour_if_needed(arrangement: _Arrangement) -> Iterator[Layout]:
+    """Yield the arrangement's layout and, if some figures suffer, one in which those have more room."""
+    layout = arrangement.fitted(arrangement.grid)
+    yield layout
+    figures = [cell[0] for row in layout.rows for cell in row]
+    needy = [box.figure for box in figures if box.placed and (box.placed.faults or box.placed.lost.matrices)]
+    grid = replace(arrangement.grid, favoured=[figure for figure in needy if figure])
+    if 0 < len(needy) < len(figures) and grid.largest_zoom(arrangement.room):
+        yield arrangement.fitted(grid)
+
+
+def _arrangements(slide: Slide, texts: Mapping[str, Prose], top: float) -> Iterator[_Arrangement]:
+    """Yield the ways to arrange a slide legibly: text above or beside, smaller type, and fewer figures."""
+    n_lines = _count_lines(texts)
+    side_widths: list[float] = []
+    if n_lines <= _MAX_LINES_ABOVE and not slide.picture:
+        side_widths.append(0)
+    if slide.text or slide.picture or n_lines > _FEW_LINES:
+        side_widths += _side_widths(texts, slide.picture)
+    for side_width in side_widths:
+        side = _side_column(texts, slide.picture, top, side_width) if side_width else []
+        if any(box.prose and box.font_size < MIN_TYPE_SIZE for box in side):
+            return  # The next column is no wider.
+        start = Layout(title=None, side=side, side_width=side_width)
+        above = {} if side_width else texts
+        side_cost = _NARROW_COLUMN_COST * (side_width == _SIDE_WIDTHS[-1]) + _shrinking_cost(side)
+        side_cost += _LINE_ABOVE_COST * max(0, n_lines - _FEW_LINES) * (not side_width)
+        for n_omitted, rows in _ever_fewer_figures(slide):
+            for scale in _SCALES:
+                one = _arrange(start, above, slide, rows, top, scale)
+                zoom = one.grid.largest_zoom(one.room)
+                if zoom >= _MIN_ZOOM:
+                    cost = one.cost + side_cost + _OMISSION_COST * n_omitted + smallness_cost(zoom)
+                    yield replace(one, cost=cost)
+                if zoom >= _AMPLE_ZOOM:
+                    break
+
+
+def _last_resort(slide: Slide, texts: Mapping[str, Prose], top: float) -> _Arrangement:
+    """Arrange a slide that has too much on it, with the fewest figures and with type as small as it takes."""
+    side_width = _SIDE_WIDTHS[0] if texts or slide.picture else 0
+    side = _side_column(texts, slide.picture, top, side_width) if side_width else []
+    start = Layout(title=None, side=side, side_width=side_width)
+    *_others, (_n_omitted, rows) = _ever_fewer_figures(slide)
+    attempts = (_arrange(start, {}, slide, rows, top, scale) for scale in _shrinking(1))
+    return next(one for one in attempts if one.grid.largest_zoom(one.room))
+
+
+def _side_widths(texts: Mapping[str, Prose], picture: Picture | None) -> Sequence[float]:
+    """Return the widths to try for the column at the left. Short lines take no more than they need."""
+    needed = 0.0
+    for role, text in texts.items():
+        rows = text_rows(text, CONTENT_WIDTH / FONT_SIZES[role], bold=role == "question")
+        ends = (piece.x + piece.width for row in rows for piece in row.pieces)
+        needed = max(needed, FONT_SIZES[role] * (max(ends, default=0) + 1))
+    if picture or needed > _SIDE_WIDTHS[0]:
+        return _SIDE_WIDTHS
+    return [math.ceil(needed), *(width for width in _SIDE_WIDTHS if width < needed)]
+
+
+def _ever_fewer_figures(slide: Slide) -> Iterator[tuple[int, _Rows]]:
+    """Yield the slide's rows without ever more of its spare figures, each time with the number left out."""
+    names = {figure.chart.name for figure in slide.figures}
+    spare = [name for name in slide.spare if name in names]
+    for n_omitted in range(min(len(spare), len(names) - 1) + 1):
+        rows = [
+            [figure for figure in row if figure.chart.name not in spare[:n_omitted]] for row in slide.rows
+        ]
+        yield n_omitted, [row for row in rows if row]
+
+
+def _arrange(
+    start: Layout,
+    texts: Mapping[str, Prose],
+    slide: Slide,
+    rows: _Rows,
+    top: float,
+    scale: float,
+) -> _Arrangement:
+    """Put the texts and the formula above the figures and the remarks below them, in type of this scale."""
+    width = start.main_width if start.side_width else CONTENT_WIDTH
+    left = WIDTH - LEFT - width
+    above = _stack_texts(texts, left, top, width, scale)
+    if slide.formula:
+        above.append(_formula_box(typeset(slide.formula), left, _next_top(above, top), width, scale))
+    y = _next_top(above, top)
+    below = _stack_texts(_without_empty(remarks=Prose.plain(slide.remarks)), left, 0, width, scale)
+    grid = FigureGrid(rows, left, width, _font_size("caption", scale))
+    room = BOTTOM - y - _next_top(below, 0)
+    return _Arrangement(replace(start, above=above), grid, y, room, below, _SHRINKING_COST * (1 - scale))
+
+
+def _shrinking_cost(boxes: Sequence[Box]) -> float:
+    scales = (box.font_size / FONT_SIZES[box.role] for box in boxes if box.prose)
+    return _SHRINKING_COST * (1 - min(scales, default=1))
 
 
 def _without_empty(**texts: Prose) -> dict[str, Prose]:
     return {role: text for role, text in texts.items() if text}
 
 
-def _is_short(texts: Mapping[str, Prose]) -> bool:
-    """Return whether the texts take so few lines that they can stand above the figures."""
+def _count_lines(texts: Mapping[str, Prose]) -> int:
+    """Return how many lines the texts take across the whole slide."""
     ems = sum(text_height(text, CONTENT_WIDTH / FONT_SIZES[role]) for role, text in texts.items())
-    return round(ems / LINE_HEIGHT) <= _MAX_LINES_ABOVE
+    return round(ems / LINE_HEIGHT)
 
 
-def _side_column(texts: Mapping[str, Prose], picture: Picture | None, top: float) -> list[Box]:
+def _side_column(texts: Mapping[str, Prose], picture: Picture | None, top: float, width: float) -> list[Box]:
     """Return the column beside the figures: the texts, and under them the picture."""
     if picture is None:
-        return _text_column(texts, top, _SIDE_WIDTH, scale=1)
-    reserved = _picture_box(picture, LEFT, top, _SIDE_WIDTH, _MIN_PICTURE_HEIGHT).height
-    boxes = _text_column(texts, top, _SIDE_WIDTH, scale=1, bottom=BOTTOM - reserved - _GAP)
+        return _text_column(texts, top, width, scale=1)
+    reserved = _picture_box(picture, LEFT, top, width, _MIN_PICTURE_HEIGHT).height
+    boxes = _text_column(texts, top, width, scale=1, bottom=BOTTOM - reserved - GAP)
     y = _next_top(boxes, top)
-    return [*boxes, _picture_box(picture, LEFT, y, _SIDE_WIDTH, BOTTOM - y)]
+    return [*boxes, _picture_box(picture, LEFT, y, width, BOTTOM - y)]
 
 
 def _text_and_picture(texts: Mapping[str, Prose], picture: Picture, top: float) -> Layout:
@@ -124,7 +243,7 @@ def _text_and_picture(texts: Mapping[str, Prose], picture: Picture, top: float) 
     left = LEFT + _TEXT_BESIDE_PICTURE_WIDTH + GUTTER
     beside = _picture_box(picture, left, top, WIDTH - LEFT - left, BOTTOM - top)
     side_by_side = Layout(title=None, side=column, above=[beside], side_width=_TEXT_BESIDE_PICTURE_WIDTH)
-    if not _is_short(texts):
+    if _count_lines(texts) > _FEW_LINES:
         return side_by_side
     lines = _text_column(texts, top, CONTENT_WIDTH, _TEXT_ONLY_SCALE)
     y = _next_top(lines, top)
@@ -139,159 +258,32 @@ def _picture_box(picture: Picture, left: float, top: float, max_width: float, ma
     return Box("picture", left + (max_width - width) / 2, top, width, zoom * picture.height, picture=picture)
 
 
-def _fit_figures(
-    slide: Slide,
-    texts: Mapping[str, Prose],
-    formula: Formula | None,
-    left: float,
-    top: float,
-    any_frame: bool,
-) -> Layout:
-    """Place the figures between these texts and the remarks. The type shrinks until they are large enough."""
-    width = WIDTH - LEFT - left
-    remarks = Prose.plain(slide.remarks)
-    for scale in _shrinking(1):
-        above = _stack_texts(texts, left, top, width, scale)
-        y = _next_top(above, top)
-        if formula:
-            above.append(_formula_box(formula, left, y, width, scale))
-            y += above[-1].height + _GAP
-        room = BOTTOM - y
-        if remarks:
-            room -= _text_height(remarks, width, scale * FONT_SIZES["remarks"]) + _GAP
-        grid = _FigureGrid(slide.rows, left, width, scale * FONT_SIZES["caption"], any_frame)
-        zoom = grid.largest_zoom(room)
-        # The smaller the type has become, the less is asked for the figures.
-        if zoom >= min(grid.max_zoom, _WANTED_ZOOM * scale**3):
-            break
-
-    # A third of the spare height goes above the figures.
-    y += max(0, room - grid.height(zoom)) / 3
-    rows, y = grid.place(y, zoom)
-    below = _stack_texts(_without_empty(remarks=remarks), left, y, width, scale)
-    return Layout(title=None, above=above, rows=rows, below=below)
-
-
 def _next_top(boxes: Sequence[Box], top: float) -> float:
     """Return where the next box goes under these, which start at ``top``."""
     if not boxes:
         return top
-    return boxes[-1].y + boxes[-1].height + _GAP
+    return boxes[-1].y + boxes[-1].height + GAP
 
 
 def _formula_box(formula: Formula, left: float, y: float, max_width: float, scale: float) -> Box:
     """Return a centred formula, which shrinks to fit the width and a third of the slide's height."""
-    em = min(scale * FONT_SIZES["formula"], max_width / formula.width, HEIGHT / 3 / formula.height)
+    em = min(_font_size("formula", scale), max_width / formula.width, HEIGHT / 3 / formula.height)
     width = em * formula.width
     x = left + (max_width - width) / 2
     return Box("formula", x, y, width, em * formula.height, font_size=em, formula=formula)
 
 
-@dataclass(frozen=True)
-class _FigureGrid:
-    """Rows of figures above their captions. All figures share one zoom, relative to their size on screen."""
-
-    rows: Sequence[_Row]
-    left: float
-    width: float
-    caption_size: float
-    any_frame: bool
-
-    @property
-    def max_zoom(self) -> float:
-        """The largest zoom that the width alone allows."""
-        zooms = [self._width_without_gutters(row) / _total_width(row) for row in self.rows]
-        return min(_MAX_ZOOM, *zooms)
-
-    def largest_zoom(self, room: float) -> float:
-        """Return the largest zoom at which the grid is no higher than ``room``, or 0 if there is none."""
-        max_zoom = self.max_zoom
-        zooms = [max_zoom * 0.99**step for step in range(_ZOOM_STEPS)]
-        first_that_fits = bisect_left(zooms, True, key=lambda zoom: self.height(zoom) <= room)
-        return zooms[first_that_fits] if first_that_fits < len(zooms) else 0
-
-    def height(self, zoom: float) -> float:
-        """Return the height of all the rows at this zoom."""
-        return sum(self._row_height(row, zoom) + _GAP for row in self.rows) - _GAP
-
-    def place(self, y: float, zoom: float) -> tuple[list[list[list[Box]]], float]:
-        """Return the cells of each row, from ``y`` downwards, and where the next box goes under them."""
-        rows = []
-        for row in self.rows:
-            rows.append(self._place_row(row, y, zoom))
-            y += self._row_height(row, zoom) + _GAP
-        return rows, y
-
-    def _place_row(self, row: _Row, y: float, zoom: float) -> list[list[Box]]:
-        tallest = zoom * max(figure.height for figure in row)
-        caption_y = y + tallest + _GAP / 2
-        x = self.left
-        cells = []
-        for figure, column_width in zip(row, self._column_widths(row, zoom), strict=True):
-            width = zoom * figure.width
-            height = zoom * figure.height
-            centred_x = x + (column_width - width) / 2
-            centred_y = y + (tallest - height) / 2
-            cell = [
-                Box(
-                    "figure",
-                    centred_x,
-                    centred_y,
-                    width,
-                    height,
-                    figure=figure,
-                    column_x=x,
-                    column_width=column_width,
-                )
-            ]
-            caption_height = self._caption_height(figure, column_width)
-            if caption_height:
-                cell.append(
-                    Box(
-                        "caption",
-                        x,
-                        caption_y,
-                        column_width,
-                        caption_height,
-                        Prose.plain(figure.caption),
-                        self.caption_size,
-                        figure,
-                    )
-                )
-            cells.append(cell)
-            x += column_width + GUTTER
-        return cells
-
-    def _row_height(self, row: _Row, zoom: float) -> float:
-        height = zoom * max(figure.height for figure in row)
-        caption_height = max(map(self._caption_height, row, self._column_widths(row, zoom)))
-        if caption_height:
-            height += caption_height + _GAP / 2
-        return height
-
-    def _width_without_gutters(self, row: _Row) -> float:
-        return self.width - GUTTER * (len(row) - 1)
-
-    def _column_widths(self, row: _Row, zoom: float) -> list[float]:
-        """Return each figure's column. The spare width goes mostly to those with long captions."""
-        spare = self._width_without_gutters(row) - zoom * _total_width(row)
-        needs = [80 + text_width(figure.caption) for figure in row]
-        return [
-            zoom * figure.width + spare * need / sum(needs) for figure, need in zip(row, needs, strict=True)
-        ]
-
-    def _caption_height(self, figure: SlideFigure, width: float) -> float:
-        captions = figure.captions if self.any_frame else [figure.caption]
-        return max(_text_height(Prose.plain(caption), width, self.caption_size) for caption in captions)
-
-
-def _total_width(row: _Row) -> float:
-    return sum(figure.width for figure in row)
-
-
 def _shrinking(start: float) -> Iterator[float]:
-    """Yield sizes without end, each 5% smaller than the one before."""
-    return (start * 0.95**step for step in count())
+    """Yield sizes without end, in steps of 5% down to two fifths of the first, and then in larger ones."""
+    size = start
+    while True:
+        yield size
+        size *= 0.95 if size > 0.4 * start else 0.7
+
+
+def _font_size(role: str, scale: float) -> float:
+    """Return the size of a role's type. None is too small to read until all have shrunk to that limit."""
+    return max(scale * FONT_SIZES[role], MIN_TYPE_SIZE * min(1, scale / _SCALES[-1]))
 
 
 def _title_box(text: str, top: float, height: float, font_size: float) -> Box:
@@ -306,17 +298,17 @@ def _text_column(
     texts: Mapping[str, Prose], top: float, width: float, scale: float, bottom: float = BOTTOM
 ) -> list[Box]:
     """Return the texts one under another, in the largest type, up to this scale, that fits the slide."""
-    attempts = (_stack_texts(texts, LEFT, top, width, smaller, gap=2 * _GAP) for smaller in _shrinking(scale))
+    attempts = (_stack_texts(texts, LEFT, top, width, smaller, gap=2 * GAP) for smaller in _shrinking(scale))
     return next(boxes for boxes in attempts if not boxes or boxes[-1].y + boxes[-1].height <= bottom)
 
 
 def _stack_texts(
-    texts: Mapping[str, Prose], x: float, y: float, width: float, scale: float, gap: float = _GAP
+    texts: Mapping[str, Prose], x: float, y: float, width: float, scale: float, gap: float = GAP
 ) -> list[Box]:
     """Return a box for each text, one under another. The texts are keyed by their roles."""
     boxes = []
     for role, text in texts.items():
-        font_size = scale * FONT_SIZES[role]
+        font_size = _font_size(role, scale)
         height = _text_height(text, width, font_size, bold=role == "question")
         boxes.append(Box(role, x, y, width, height, text, font_size))
         y += height + gap

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field, replace
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.charts import ChartRequest, printable_figure
-from gcn_core.export.staging import build_scene_view, trains_live
+from gcn_core.export.slides.figure_fit import FigureFitter
+from gcn_core.export.staging import build_scene_view
 from gcn_core.export.tasks import ExportProgress
 from gcn_core.figures.builder import PlotlyDict
 from gcn_core.files.pictures import Picture
-from gcn_core.graphs.editing import Drawing, apply_stroke
-from gcn_core.lessons.catalogue import Settings, view_needs
+from gcn_core.lessons.catalogue import Settings
 from gcn_core.lessons.common.context import ViewContext
-from gcn_core.lessons.common.settings import OWN
 from gcn_core.lessons.common.view import Chart, View
 from gcn_core.lessons.questions.question import Question
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.state.course import with_solution_shown
+from gcn_core.state.open_question import answer_is_training, before_answer, task_replaces_captions
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.characters import to_printable
 from gcn_core.text.markdown import parse_markdown
@@ -45,6 +46,11 @@ class SlideFigure:
         return printable_figure(self.chart, self.request)
 
     @cached_property
+    def fitter(self) -> FigureFitter:
+        """Draws the figure for the room that it gets."""
+        return FigureFitter(self.chart, self.request)
+
+    @cached_property
     def timing(self) -> list[PlotlyDict]:
         """The duration and the caption of each frame."""
         frames = self.chart.figure["layout"]["meta"]["frames"]
@@ -62,7 +68,7 @@ class SlideFigure:
         """The height in pixels, before the slide zooms the figure."""
         return self.still["layout"]["height"]
 
-    @property
+    @cached_property
     def captions(self) -> list[str]:
         """The caption at each frame. A chart without frames has a single one."""
         chart_caption = "" if self.hides_caption else self.chart.caption
@@ -81,13 +87,15 @@ class Slide:
     """The content of one slide. The formula is LaTeX, and the other strings are plain text."""
 
     title: str = ""
-    text: Prose = Prose()
-    question: Prose = Prose()
-    answer: Prose = Prose()
+    text: Prose = field(default_factory=Prose)
+    question: Prose = field(default_factory=Prose)
+    answer: Prose = field(default_factory=Prose)
     #: An image of the lecturer's.
     picture: Picture | None = None
     formula: str = ""
     rows: Sequence[Sequence[SlideFigure]] = field(default_factory=list)
+    #: The figures that it may leave out where it has no room, by name, the least important first.
+    spare: Sequence[str] = ()
     #: What stands under the figures.
     remarks: str = ""
     #: What only the speaker sees.
@@ -96,10 +104,17 @@ class Slide:
     is_answer: bool = False
     #: Whether it is the deck's first, which has only its title.
     is_title_page: bool = False
+    #: The number of its scene in the deck, or 0 if it is not part of one.
+    scene_number: int = 0
 
     def __post_init__(self) -> None:
         for part in ("title", "remarks", "notes"):
             object.__setattr__(self, part, to_printable(getattr(self, part)))
+
+    @property
+    def name(self) -> str:
+        """What a notice calls it."""
+        return self.title or _("Scene {number}", number=self.scene_number or 1)
 
     @property
     def figures(self) -> list[SlideFigure]:
@@ -112,14 +127,17 @@ def view_slide(title: str, view: View, requests: Mapping[str, ChartRequest]) -> 
     rows = []
     for charts in view.rows:
         rows.append([SlideFigure(chart, requests[chart.name]) for chart in charts])
-    return Slide(title, formula=view.formula, rows=rows, remarks=join_sentences(*view.remarks))
+    return Slide(
+        title, formula=view.formula, rows=rows, spare=view.spare, remarks=join_sentences(*view.remarks)
+    )
 
 
 def deck_slides(deck: Deck) -> _Planning:
     """Compute a deck's slides: its title page, one for each scene, and one for each answer."""
     slides = [Slide(deck.title, is_title_page=True)] if deck.title else []
     for number, scene in enumerate(deck.scenes, 1):
-        slides += yield from _scene_slides(scene, ExportProgress.at_scene(number, deck))
+        of_scene = yield from scene_slides(scene, ExportProgress.at_scene(number, deck))
+        slides += [replace(slide, scene_number=number) for slide in of_scene]
     return slides
 
 
@@ -129,26 +147,18 @@ def report_text_problems(scene: Scene, progress: ExportProgress) -> Iterator[Exp
         yield replace(progress, notice=_("“{title}”: {note}", title=scene.title or scene.page, note=problem))
 
 
-def answer_is_training(scene: Scene) -> bool:
-    """Return whether the scene's question is answered by a training, which must then not have run yet."""
-    return scene.has_answer and trains_live(scene) and not scene.reveal
-
-
 def opening_slide(
     scene: Scene, progress: ExportProgress
 ) -> Generator[ExportProgress, None, tuple[Slide, ViewContext[Settings]]]:
     """Compute the scene as it opens, before any answer. Return its slide, and the context of its view."""
     view, context = yield from build_scene_view(scene, progress, untrained=answer_is_training(scene))
-    if scene.has_answer and view.rows and not trains_live(scene):
-        view = replace(view, answer="")  # The view's own conclusion would give the answer away.
-    # Without a reveal, the picture itself answers the question, and its captions would say so.
-    captions_answer = bool(scene.question) and not scene.reveal
-    hides_captions = _task_replaces_captions(scene) or captions_answer
+    view = before_answer(view, scene)
+    hides_captions = task_replaces_captions(scene)
     slide = _build_slide(scene, view, context, may_play=not scene.has_answer, hides_captions=hides_captions)
     return slide, context
 
 
-def _scene_slides(scene: Scene, progress: ExportProgress) -> _Planning:
+def scene_slides(scene: Scene, progress: ExportProgress) -> _Planning:
     """Compute a scene's slide, followed by the slide of its answer if it has one."""
     yield from report_text_problems(scene, progress)
     first, context = yield from opening_slide(scene, progress)
@@ -165,7 +175,7 @@ def _scene_slides(scene: Scene, progress: ExportProgress) -> _Planning:
                 first, question=prompt + _options(question), formula=question.given or first.formula
             )
             # If either step fails, the answer's slide shows the scene as it is.
-            solved = _with_solution_shown(answered, question)
+            solved = with_solution_shown(answered, question)
             explanation = question.solve().explanation
             answered = solved
         except ExplorerError as error:
@@ -174,7 +184,7 @@ def _scene_slides(scene: Scene, progress: ExportProgress) -> _Planning:
     earlier_runs = [run for run in context.runs if run.steps]
     view, context = yield from build_scene_view(answered, progress, earlier_runs)
     second = _build_slide(
-        scene, view, context, may_play=not scene.task, hides_captions=_task_replaces_captions(scene)
+        scene, view, context, may_play=not scene.task, hides_captions=task_replaces_captions(scene)
     )
     answer = Prose.plain(explanation) + parse_markdown(scene.afterword)
     second = replace(second, answer=answer, is_answer=True)
@@ -192,21 +202,6 @@ def _options(question: Question) -> Prose:
         Line((Span(to_printable(option)),), depth=1, marker=BULLET) for option in question.options.values()
     ]
     return Prose(tuple(lines))
-
-
-def _task_replaces_captions(scene: Scene) -> bool:
-    """Return whether a task's words stand in place of captions. They cannot say how a training has gone."""
-    return bool(scene.task) and not view_needs(scene.page, scene.settings).captions
-
-
-def _with_solution_shown(scene: Scene, question: Question) -> Scene:
-    """Return the scene with the edit that solves its task, and with the settings that show the solution."""
-    if question.stroke:
-        context = scene.context()
-        drawing = apply_stroke(Drawing(context.base, context.positions), dict(question.stroke))
-        settings = scene.settings.model_copy(update={"graph": OWN})
-        scene = replace(scene, settings=settings, own=drawing.graph, positions=drawing.positions)
-    return replace(scene, settings=scene.settings.with_changes(question.focus))
 
 
 def _build_slide(
@@ -234,6 +229,7 @@ def _build_slide(
         picture=scene.picture,
         formula=view.formula,
         rows=rows,
+        spare=view.spare,
         remarks=join_sentences(context.note, *notes),
         notes=scene.notes,
     )

@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 
 from gcn_core.export.slides.boxes import Box
-from gcn_core.export.slides.layout import lay_out, lay_out_slides
+from gcn_core.export.slides.layout import lay_out
 from gcn_core.export.slides.plan import Slide
+from gcn_core.export.slides.review import lay_out_slides
 from gcn_core.export.tasks import ExportTask, slugify
 from gcn_core.export.templates import bundle_scripts, render_template
 from gcn_core.figures import theme
@@ -15,7 +16,7 @@ from gcn_core.text.metrics import font_face_css
 
 def write(title: str, slides: Sequence[Slide]) -> ExportTask:
     """Export the slides as one web page, in which the animations play."""
-    layouts = yield from lay_out_slides(slides, any_frame=True)
+    layouts = yield from lay_out_slides(slides)
     pages = []
     for slide, layout in zip(slides, layouts, strict=True):
         pages.append({"notes": slide.notes, "boxes": [_interactive_json(box) for box in layout.boxes]})

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gcn_core.figures.builder import FigureBuilder, PlotlyDict, plain_text
 from gcn_core.figures.classes import add_class_legend, legend_height
-from gcn_core.figures.matrices import Block, matrices_figure
+from gcn_core.figures.matrices import Block, MatricesDrawing, matrices_figure
 from gcn_core.figures.network import NetworkPanel, ring_key_names
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
@@ -90,7 +90,9 @@ def matrix_chart(name: str, blocks: list[Block], share: float, height: int, capt
     The figure takes ``share`` of the page's width, and is ``height`` pixels high.
     """
     tables = tuple(_block_table(block) for block in blocks)
-    return Chart(name, matrices_figure(blocks, share, height), caption, tables)
+    return Chart(
+        name, matrices_figure(blocks, share, height), caption, tables, redraw=MatricesDrawing(blocks)
+    )
 
 
 def _block_table(block: Block) -> Table:

@@ -1,6 +1,6 @@
 """What a view's builder returns: an answer, charts, a formula and notes. Pages and exports both draw it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
@@ -34,6 +34,11 @@ class Chart:
         The graph that the figure shows, and where its nodes are.
     frame_setting
         The setting that says which frame of an animation is showing.
+    hint
+        What a click does, in plain text. A page shows it after the caption, and a slide leaves it out.
+    redraw
+        Draws the figure anew for a width, a height and a smallest type, where a slide needs more than to
+        stretch it.
     """
 
     def __init__(
@@ -44,9 +49,13 @@ class Chart:
         tables: tuple[Table, ...] = (),
         network: tuple[Graph, Placement] | None = None,
         frame_setting: str = "",
+        hint: str = "",
+        redraw: Callable[[float, float, float], PlotlyDict] | None = None,
     ) -> None:
         self.name = name
         self.caption = caption
+        self.hint = hint
+        self.redraw = redraw
         self.tables = tables
         self.frame_setting = frame_setting
         # Only what is drawn is kept, since a chart would otherwise keep a whole graph alive.
@@ -85,10 +94,13 @@ class View:
     notes: list[str] = field(default_factory=list)
     #: Source code, by title.
     listings: dict[str, str] = field(default_factory=dict)
-    #: Small print in plain text, which a talk leaves out.
+    #: Small print in plain text, such as hints on what to click, which talks and slides leave out.
     footnotes: list[str] = field(default_factory=list)
     #: What was found here: a sentence or two that answer the view's question. They stand before all else.
     answer: str = ""
+    #: The names of the charts that a slide may leave out where it has no room, the least important first.
+    #: Neither the answer, nor a note, nor another chart's caption may refer to one of them.
+    spare: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         """Drop the empty sentences that come from findings with nothing to say."""
@@ -125,8 +137,8 @@ class View:
 
     @property
     def sentences(self) -> list[str]:
-        """The answer, the captions, the notes and the footnotes."""
-        captions = [chart.caption for chart in self.charts]
+        """The answer, the captions and hints, the notes and the footnotes."""
+        captions = [text for chart in self.charts for text in (chart.caption, chart.hint)]
         return [text for text in (self.answer, *captions, *self.notes, *self.footnotes) if text]
 
 

@@ -18,6 +18,7 @@ from gcn_core.figures.builder import (
     to_json_list,
 )
 from gcn_core.figures.classes import add_class_legend, legend_height
+from gcn_core.figures.conclusions import mark_conclusion
 from gcn_core.figures.network import NetworkPanel, add_node_cloud
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
@@ -196,6 +197,7 @@ def _add_headline_curve(
     yaxis = plots.axis(headline.title.replace(" ", "<br>"), logarithmic=True)
     y = (height_share(builder, KEY_HEIGHT + _TICKS_HEIGHT), _PICTURES_Y[0] - 0.04)
     panel = builder.add_panel((0.095, 1), y, xaxis=xaxis, yaxis=yaxis)
+    first_trace = len(builder.data)
     plots.add_layer_curves(panel, {"energy": values}, [theme.ACCENT], logarithmic=True, named=False)
 
     # A logarithmic axis has no place for 0, so a curve that ends early is explained in words.
@@ -207,6 +209,7 @@ def _add_headline_curve(
         panel.add_text([0.75 * last_layer], [middle], [note], colour=theme.MUTED)
 
     onset_entries = _mark_onsets(panel, _onset_points([values], [headline.onset]))
+    mark_conclusion(builder.layout, range(first_trace, len(builder.data)), axes=[f"yaxis{panel.number}"])
     marker = {"size": 13, "color": theme.HIGHLIGHT}
     cursor_trace = panel.add(x=[0], y=[None], mode="markers", marker=marker, cliponaxis=False)
     return cursor_trace, [KeyEntry(_("Layer shown"), theme.HIGHLIGHT), *onset_entries]
@@ -226,7 +229,8 @@ def _mark_onsets(panel: Panel, points: Sequence[tuple[int, float]]) -> list[KeyE
     outline = {"color": theme.INK, "width": entry.outline_width}
     marker = {"size": 10, "symbol": entry.symbol, "color": entry.colour, "line": outline}
     layers, values = zip(*points, strict=True)
-    panel.add(x=list(layers), y=to_json_list(values), mode="markers", marker=marker, cliponaxis=False)
+    trace = panel.add(x=list(layers), y=to_json_list(values), mode="markers", marker=marker, cliponaxis=False)
+    mark_conclusion(panel.builder.layout, [trace])
     return [entry]
 
 
@@ -255,6 +259,7 @@ def limit_figure(pictures: LayerPictures, share: float) -> PlotlyDict:
     pictures.add_cloud(builder, layers[-1], (0, 1), (0.58, 1), _("Layer {k}", k=len(layers) - 1))
     y = (height_share(builder, KEY_HEIGHT + 4), 0.49)
     _panel, cloud_trace = pictures.add_cloud(builder, limit, (0, 1), y, _("Predicted limit"))
+    mark_conclusion(builder.layout, [cloud_trace])
     keys.add_key(builder, keys.cloud_entries(builder.data[cloud_trace]))
     return builder.figure()
 

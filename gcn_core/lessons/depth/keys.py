@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, PlotlyDict
+from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, TextRole
+from gcn_core.figures.conclusions import mark_conclusion
 from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 
@@ -62,6 +63,15 @@ def add_key(builder: FigureBuilder, entries: Sequence[KeyEntry]) -> None:
             width += _CHARACTER_WIDTH * display_width(entry.text) + _ENTRY_GAP
     blank = max(panel.width - width, _MARK_WIDTH) / 2
     panel.set_ranges((-blank - _ENTRY_GAP, width + blank - _ENTRY_GAP), (-1, 1))
+    # The diamond is the last entry. It has a trace of its own, since it tells how the smoothing turns out.
+    n_plain = len([entry for entry in entries if entry != onset_entry()])
+    if n_plain:
+        _add_entries(panel, entries[:n_plain], xs[:n_plain])
+    if n_plain < len(entries):
+        mark_conclusion(builder.layout, [_add_entries(panel, entries[n_plain:], xs[n_plain:])])
+
+
+def _add_entries(panel: Panel, entries: Sequence[KeyEntry], xs: Sequence[float]) -> int:
     marker = {
         "size": 11,
         "color": [entry.colour for entry in entries],
@@ -69,14 +79,15 @@ def add_key(builder: FigureBuilder, entries: Sequence[KeyEntry]) -> None:
         "line": {"color": theme.INK, "width": [entry.outline_width for entry in entries]},
         "opacity": 1,
     }
-    panel.add(
-        x=xs,
+    return panel.add(
+        x=list(xs),
         y=[0] * len(entries),
         marker=marker,
         text=[f"\N{NO-BREAK SPACE}{entry.text}" for entry in entries],
         mode="markers+text",
         textposition="middle right",
         textfont={"size": 13},
+        text_role=TextRole.KEY.value,
         cliponaxis=False,
     )
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.matrices import Block, matrices_figure
+from gcn_core.figures.matrices import Block, MatricesDrawing, matrices_figure
 from gcn_core.figures.plots import table_figure
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array
@@ -198,7 +198,9 @@ def _numbers_view(study: DepthStudy) -> View:
         _describe_layer(study, k), sentences.describe_excerpt(block.values.shape, (graph.n_nodes, h.shape[1]))
     )
     figure = matrices_figure([block], share=1, height=400)
-    chart = Chart(f"h-{k}", figure, caption, (_embedding_table(h, names, k),))
+    chart = Chart(
+        f"h-{k}", figure, caption, (_embedding_table(h, names, k),), redraw=MatricesDrawing([block])
+    )
     return View([[chart]], layer_formula(study), [describe_study(study)])
 
 

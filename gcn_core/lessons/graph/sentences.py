@@ -139,8 +139,6 @@ def describe_drawn_neighbourhood(neighbourhood: Neighbourhood) -> str:
     n_others_shown = len(neighbourhood.nodes) - 1
     if n_others_shown < neighbourhood.others:
         sentences.append(_("Only the nearest {n} nodes are drawn.", n=n_others_shown))
-    if n_others_shown:
-        sentences.append(_("Click another node to make it the centre."))
     return join_sentences(*sentences)
 
 

@@ -71,7 +71,8 @@ def neighbourhood_view(context: ViewContext[GraphSettings]) -> View:
     placement = Placement(near.nodes, layout_of(graph, near.nodes))
     caption = sentences.describe_drawn_neighbourhood(near)
     chart = network_chart(graph, placement, share=1, height=450, caption=caption, chosen=0, pick="centre")
-    return View([[chart]], answer=sentences.describe_neighbourhood(near, graph))
+    hint = _("Click another node to make it the centre.") if len(near.nodes) > 1 else ""
+    return View([[chart]], footnotes=[hint], answer=sentences.describe_neighbourhood(near, graph))
 
 
 def node_data_view(context: ViewContext[GraphSettings]) -> View:
@@ -92,7 +93,9 @@ def node_data_view(context: ViewContext[GraphSettings]) -> View:
     )
     network = network_chart(graph, context.placement, 0.32, height, caption, legend=lacks_classes)
     row = [network, _class_matrix_chart(graph, mixing, 0.38, height), _features_chart(graph, 0.3, height)]
-    return View([row], notes=[sentences.describe_class_mixing(mixing)], answer=answer)
+    return View(
+        [row], notes=[sentences.describe_class_mixing(mixing)], answer=answer, spare=("features", "network")
+    )
 
 
 def _shows_rings(graph: Graph) -> bool:

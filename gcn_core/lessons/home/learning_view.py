@@ -42,7 +42,7 @@ def learning_view(context: ViewContext[HomeSettings]) -> View:
     chart = Chart(
         "learning",
         _learning_figure(learning, placement),
-        caption=_("Click a node to give it its label, or to take its label away. The GCN then learns again."),
+        hint=_("Click a node to give it its label, or to take its label away. The GCN then learns again."),
         tables=(Table(["node", "labelled", "class", "predicted"], rows),),
         network=(graph, placement),
         frame_setting="learnt",

@@ -61,9 +61,7 @@ def describe_learning(learning: Learning) -> str:
     """Say how well the trained GCN sorts the members whose labels it was not given."""
     n_labels = len(learning.labelled)
     if not n_labels:
-        return _(
-            "Not without any label: the GCN has nothing to learn from. Click a node to give it its label."
-        )
+        return _("Not without any label: the GCN has nothing to learn from.")
     if not learning.n_unlabelled:
         return _(
             "Every member has a label, so nothing is left to predict. The GCN fits {right} of the {all} "

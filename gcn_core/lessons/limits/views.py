@@ -100,7 +100,9 @@ def shuffle_view(context: ViewContext[LimitsSettings]) -> View:
         sentences.describe_projection(graph.inputs.shape[1], _MAX_COLUMNS),
     ]
     answer = sentences.describe_shuffle(layer)
-    return View([charts], formula, [join_sentences(*notes)], footnotes=footnotes, answer=answer)
+    return View(
+        [charts], formula, [join_sentences(*notes)], footnotes=footnotes, answer=answer, spare=("network",)
+    )
 
 
 def pair_texts(context: ViewContext[LimitsSettings]) -> dict[str, str]:

@@ -58,7 +58,8 @@ def _step_by_step_view(context: ViewContext[MatricesSettings]) -> View:
         matrix_chart("a-hat", [block], share=0.36, height=_HEIGHT, caption=idea),
         Chart("measurements", _measurements_figure(graph, steps), sentences.describe_hub(current.hub, graph)),
     ]
-    return View([charts], window.formula(), footnotes=[*window.notes, _(CLICK_HINT)], answer=answer)
+    footnotes = [*window.notes, _(CLICK_HINT)]
+    return View([charts], window.formula(), footnotes=footnotes, answer=answer, spare=("network",))
 
 
 def _measure_steps_so_far(context: ViewContext[MatricesSettings]) -> list[_MeasuredStep]:
@@ -131,5 +132,10 @@ def _all_five_view(context: ViewContext[MatricesSettings]) -> View:
     network = window.network_chart(share=1, height=200 if len(window.nodes) <= 10 else 280)
     answer = sentences.describe_coinciding(CoincidingOperators.of(matrices))
     return View(
-        [[operators], [network]], window.formula(), window.notes, footnotes=[_(CLICK_HINT)], answer=answer
+        [[operators], [network]],
+        window.formula(),
+        window.notes,
+        footnotes=[_(CLICK_HINT)],
+        answer=answer,
+        spare=("network",),
     )

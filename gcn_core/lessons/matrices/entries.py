@@ -45,7 +45,8 @@ def entries_view(context: ViewContext[MatricesSettings]) -> View:
     if context.graph.n_nodes > MAX_WHOLE:
         rows.append([_sparsity_chart(context)])
     answer = sentences.describe_entries(Entries.of(context.graph, context.operator), window.format_weight)
-    return View(rows, window.formula(), window.notes, footnotes=[_(CLICK_HINT)], answer=answer)
+    spare = ("ingredients", "product")
+    return View(rows, window.formula(), window.notes, footnotes=[_(CLICK_HINT)], answer=answer, spare=spare)
 
 
 def _ingredients_chart(window: NodeWindow, height: int, wide: bool) -> Chart:

@@ -16,6 +16,7 @@ from gcn_core.figures.builder import (
     PlotlyDict,
     to_json_list,
 )
+from gcn_core.figures.conclusions import mark_conclusion
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.matrices.findings import FilteredSignal, FittedFilter, HighestFrequency, SignalComponent
@@ -125,11 +126,11 @@ def _mark_frequency(panel: Panel, frequency: float, label: str, y: float, is_in_
     else:
         colour = theme.MUTED
         line = {"color": colour, "width": 1, "dash": "dot"}
-    panel.add(x=[frequency, frequency], y=[y - 0.08, 0], mode="lines", line=line)
-    if frequency < 1:
-        panel.add_text([frequency + 0.03], [y], [label], size=13, at="middle right", colour=colour)
-    else:
-        panel.add_text([frequency - 0.03], [y], [label], size=13, at="middle left", colour=colour)
+    line_trace = panel.add(x=[frequency, frequency], y=[y - 0.08, 0], mode="lines", line=line)
+    x, side = (frequency + 0.03, "middle right") if frequency < 1 else (frequency - 0.03, "middle left")
+    label_trace = panel.add_text([x], [y], [label], size=13, at=side, colour=colour)
+    if not is_in_use:  # It shows where the other choice of self-loops would move the frequency.
+        mark_conclusion(panel.builder.layout, [line_trace, label_trace])
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,7 @@ def describe_highest_frequency(highest: HighestFrequency) -> str:
 def describe_smoothing(after: FilteredSignal, start: FilteredSignal) -> str:
     """Say whether the layers have smoothed the signal, going by its mean frequency."""
     if start.frequency is None:
-        return _("The signal is 0 everywhere, so there is nothing to filter. Click its nodes to paint one.")
+        return _("The signal is 0 everywhere, so there is nothing to filter.")
     if after.frequency is None:
         return _(
             "The layers remove this signal completely: all of it has frequency λ = 1, and each layer "

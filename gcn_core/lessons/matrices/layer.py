@@ -82,6 +82,7 @@ def layer_view(context: ViewContext[MatricesSettings]) -> View:
         notes=[describe_feature_projection(graph.inputs.shape[1], layer.h.shape[1]), *window.notes],
         footnotes=[_("Click a cell of ÂH, ÂHW or H′ to see its arithmetic."), editing_hint],
         answer=answer,
+        spare=("network",),
     )
 
 

@@ -44,7 +44,7 @@ def powers_view(context: ViewContext[MatricesSettings]) -> View:
     row = [chart for chart in charts if chart is not None]
     condition = formulas.latex_words(_("without weights and activation"))
     formula = rf"H^{{({k})}} = \hat A^{{{k}}} X \quad {condition} \qquad \hat A v = \lambda v"
-    return View([row], formula, [power_note, spectrum_note, *window.notes], answer=answer)
+    return View([row], formula, [power_note, spectrum_note, *window.notes], answer=answer, spare=("network",))
 
 
 def _power_chart(window: NodeWindow, k: int) -> _ChartWithNote:

@@ -12,15 +12,14 @@ from gcn_core.figures.builder import (
     PlotlyDict,
     TraceChanges,
     escape_label,
-    plain_text,
     to_json_list,
 )
+from gcn_core.figures.fitting.measure import label_width
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.message_passing.race import IMPLEMENTATIONS, Measurement
 from gcn_core.lessons.message_passing.worksheet import Stage, Worksheet
-from gcn_core.text.notation import width_in_ems
 from gcn_core.text.translation import N_, _, ngettext, pgettext
 
 #: The height of the figures that stand side by side on this page.
@@ -33,6 +32,10 @@ _MESSAGE_COLOUR = "#f2b134"
 _MIN_INFLUENCE_SHADE = 0.3
 #: A worksheet is spaced as if it had at least this many lines.
 _MIN_WORKSHEET_LINES = 9
+#: The gap between two of its columns, in ems.
+_COLUMN_GAP = 0.8
+#: Its type is smaller by this factor than would fit, since a file's font or a talk's type is wider.
+_ROOM_TO_GROW = 1.2
 
 
 def steps_figure(
@@ -98,17 +101,19 @@ def _draw_worksheet(panel: Panel, worksheet: Worksheet) -> dict[int, Stage]:
     panel.set_ranges((0, 1), (n_lines - 0.3, -0.7))
 
     # Each column is as wide as its longest text, and the type is as large as then fits.
-    widths = np.array([_width([plain_text(column.title), *column.texts]) for column in worksheet.columns])
-    footer_width = _width([plain_text(line) for line in (worksheet.aggregate, *worksheet.update)])
+    columns = [[f"<b>{column.title}</b>", *map(escape_label, column.texts)] for column in worksheet.columns]
+    widths = np.array([_width(column) for column in columns])
+    footer_width = _width([worksheet.aggregate, *worksheet.update])
     max_font_size = 17 if n_senders <= 5 else 15
-    font_size = min(max_font_size, panel.width / max(widths.sum(), footer_width))
+    font_size = min(max_font_size, panel.width / max(widths.sum(), footer_width) / _ROOM_TO_GROW)
     left_edges = (widths.cumsum() - widths) / widths.sum()
+    panel.declare_text_size(width=max(widths.sum(), footer_width))
 
     def write_lines(texts: Sequence[str], x: float, first_y: float) -> int:
         y = first_y + np.arange(len(texts))
         return panel.add_text(np.full(len(texts), x), y, list(texts), font_size, "middle right")
 
-    titles = [f"<b>{column.title}</b>" for column in worksheet.columns]
+    titles = [column[0] for column in columns]
     panel.add_text(left_edges, np.zeros(len(titles)), titles, font_size, at="middle right")
     upper_rule = 0.5
     lower_rule = n_senders + 0.6
@@ -120,8 +125,8 @@ def _draw_worksheet(panel: Panel, worksheet: Worksheet) -> dict[int, Stage]:
     )
 
     first_stage_of_trace = {}
-    for column, left_edge in zip(worksheet.columns, left_edges, strict=True):
-        trace = write_lines([escape_label(text) for text in column.texts], x=left_edge, first_y=1)
+    for column, (_title, *texts), left_edge in zip(worksheet.columns, columns, left_edges, strict=True):
+        trace = write_lines(texts, x=left_edge, first_y=1)
         first_stage_of_trace[trace] = column.stage
     aggregate_trace = write_lines([worksheet.aggregate], x=0, first_y=n_senders + 1.3)
     update_trace = write_lines(worksheet.update, x=0, first_y=n_senders + 2.4)
@@ -129,8 +134,8 @@ def _draw_worksheet(panel: Panel, worksheet: Worksheet) -> dict[int, Stage]:
 
 
 def _width(texts: Sequence[str]) -> float:
-    """Return the width of the longest text in ems, with one more as a gap."""
-    return max(map(width_in_ems, texts)) + 1
+    """Return the width of the longest text in ems, with the gap after it."""
+    return max(map(label_width, texts)) + _COLUMN_GAP
 
 
 def reach_figure(

@@ -8,7 +8,15 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    FigureBuilder,
+    Panel,
+    PlotlyDict,
+    TextRole,
+    escape_label,
+    to_json_list,
+)
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.lessons.message_passing.figures import HEIGHT
@@ -177,6 +185,7 @@ def draw_branches(
         x=to_json_list(xs),
         y=levels.tolist(),
         mode="markers+text",
+        text_role=TextRole.NODE_NAMES.value,
         hoverinfo="text",
         hovertext=list(map(escape_label, names)),
         marker={"size": to_json_list(sizes), "color": colours, "opacity": 1, "line": outline},

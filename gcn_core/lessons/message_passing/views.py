@@ -112,7 +112,9 @@ def steps_view(context: ViewContext[PassingSettings]) -> View:
     )
     comparison = compare_with_gcn(context)
     answer = sentences.describe_layer(senders, comparison, name, layer.aggregate[node], layer.output[node])
-    return View([[chart, *inputs]], _layer_formula(rule), footnotes=[footnote], answer=answer)
+    return View(
+        [[chart, *inputs]], _layer_formula(rule), footnotes=[footnote], answer=answer, spare=("inputs",)
+    )
 
 
 def _layer_formula(rule: LayerRule) -> str:
@@ -173,6 +175,7 @@ def reach_view(context: ViewContext[PassingSettings]) -> View:
         answer=sentences.describe_receptive_field(
             reaches, short_name(context.graph, node), context.graph.n_nodes
         ),
+        spare=("tree",),
     )
 
 

@@ -12,6 +12,7 @@ from gcn_core.figures.builder import (
     PAGE_WIDTH,
     FigureBuilder,
     PlotlyDict,
+    TextRole,
     TraceChanges,
     escape_label,
     plain_text,
@@ -116,8 +117,10 @@ class ModelFigure:
         key_top = self._layout.footer_top + _FOOTER_HEIGHT
         height = round(key_top + key.height)
         self._builder = FigureBuilder(height=height, margin=(0, 0, 0, 0))
-        self._panel = self._builder.add_panel(xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
-        self._panel.set_ranges((0, PAGE_WIDTH), (height, 0))
+        self._panel = self._builder.add_panel(
+            y=(1 - key_top / height, 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS
+        )
+        self._panel.set_ranges((0, PAGE_WIDTH), (key_top, 0))
 
         self._block_traces = {
             block: heatmaps.add_heatmap(self._panel, model, block, self.shown_values[block], grid)
@@ -130,7 +133,7 @@ class ModelFigure:
         self._selection_traces = self._draw_selection()
         graph_span = (1 - key_top / height, 1 - self._layout.lower_half_top / height)
         self._graph = GraphInset(self._builder, model, self.shown_values, selection.node, graph_span)
-        key.draw(self._panel, key_top)
+        key.draw(self._builder)
 
         # The browser animates the moving traces in a plot of their own, which must line up with this one.
         self._builder.layout["meta"]["moving"] = [self._stage_box_trace, *self._graph.token_traces]
@@ -163,7 +166,7 @@ class ModelFigure:
         y = grid.row_centres(len(names))[::stride]
         x = np.full(len(y), grid.left - 4)
         font_size = float(np.clip(0.85 * grid.cell_height, 11, 15))
-        self._panel.add_text(x, y, names[::stride], font_size, at="middle left", colour=theme.MUTED)
+        self._panel.add_text(x, y, names[::stride], font_size, "middle left", theme.MUTED, TextRole.SERIES)
 
     def _draw_class_dots(self) -> None:
         colours = class_palette(self._model.graph)

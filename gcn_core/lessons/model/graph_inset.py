@@ -88,6 +88,7 @@ class GraphInset:
         # A click on a node deselects the cell.
         builder.data[self.nodes_trace]["meta"]["also"] = {"block": ""}
         self._values_trace = self._network.draw_values(None)
+        builder.update_traces({self._values_title_trace: {"follows": self._values_trace}})
 
     @property
     def nodes_trace(self) -> int:

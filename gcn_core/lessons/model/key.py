@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import PAGE_WIDTH, Panel, escape_label
+from gcn_core.figures.builder import HIDDEN_AXIS, PAGE_WIDTH, FigureBuilder, TextRole, escape_label
 from gcn_core.figures.classes import class_palette, has_class_legend
 from gcn_core.graphs.graph import Graph
 from gcn_core.text.notation import shorten_all, width_in_ems
@@ -71,18 +71,21 @@ class Key:
         """The pixels that all its lines take."""
         return _LINE_HEIGHT * (self.lines[-1] + 1) + 2
 
-    def draw(self, panel: Panel, top: float) -> None:
-        """Draw the key on a panel whose units are pixels, with y growing downwards."""
+    def draw(self, builder: FigureBuilder) -> None:
+        """Draw the key along the bottom of a figure that has no margins."""
+        panel = builder.add_panel(y=(0, self.height / builder.height), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+        panel.set_ranges((0, PAGE_WIDTH), (self.height, 0))
         texts, colours, symbols, outline_widths = map(list, zip(*self.entries, strict=True))
         outline = {"color": theme.INK, "width": outline_widths}
         panel.add(
             x=self.xs,
-            y=[top + _LINE_HEIGHT * (line + 0.5) for line in self.lines],
+            y=[_LINE_HEIGHT * (line + 0.5) for line in self.lines],
             mode="markers+text",
             marker={"size": _MARKER_SIZE, "color": colours, "symbol": symbols, "line": outline},
             text=list(map(escape_label, texts)),
             textposition="middle right",
             textfont={"size": _FONT_SIZE, "color": theme.MUTED},
+            text_role=TextRole.KEY.value,
             cliponaxis=False,
         )
 

@@ -13,7 +13,7 @@ def describe_step(model: WorkedModel) -> str:
     taken = model.context.settings.taken
     n_training = _score_at(model, taken).training
     if not n_training:
-        return _describe_missing_labels(model)
+        return _describe_missing_labels()
     return describe_update(_update_effect(model), number=taken + 1, n_training=n_training)
 
 
@@ -68,14 +68,20 @@ def _describe_loss_change(effect: UpdateEffect, number: int) -> str:
     )
 
 
-def _describe_missing_labels(model: WorkedModel) -> str:
-    problem = _(
+def _describe_missing_labels() -> str:
+    return _(
         "This graph has no labels to train on, so there is no loss, and backpropagation has no error to pass "
         "back through the layers."
     )
+
+
+def describe_how_to_label(model: WorkedModel) -> str:
+    """Say how labels are added, if the graph has none to train on."""
+    if _score_at(model, model.context.settings.taken).training:
+        return ""
     if model.is_whole:
-        return join_sentences(problem, _("To add a label, click a cell of Y and type a class."))
-    return join_sentences(problem, _("You can add labels on the “Your graph” page."))
+        return _("To add a label, click a cell of Y and type a class.")
+    return _("You can add labels on the “Your graph” page.")
 
 
 def describe_forward_pass(model: WorkedModel) -> str:

@@ -39,7 +39,8 @@ def model_view(context: ViewContext[ModelSettings]) -> View:
         frame_setting="phase",
     )
     answer = sentences.describe_forward_pass(model) if forward_only else sentences.describe_step(model)
-    return View([[chart]], footnotes=[sentences.describe_pretraining(model)], answer=answer)
+    footnotes = [sentences.describe_how_to_label(model), sentences.describe_pretraining(model)]
+    return View([[chart]], footnotes=footnotes, answer=answer)
 
 
 def _cell_selection(model: WorkedModel) -> Selection | None:

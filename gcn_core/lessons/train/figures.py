@@ -12,6 +12,7 @@ from gcn_core.figures.builder import (
     HIDDEN_AXIS,
     FigureBuilder,
     PlotlyDict,
+    TextRole,
     escape_label,
     to_json_list,
 )
@@ -163,7 +164,7 @@ def probability_figure(graph: Graph, probabilities: Array, share: float) -> Plot
     panel = builder.add_panel(title=_("Predicted probabilities"), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     panel.set_ranges((0, 1.25), (4.5, -0.7))
     names = [escape_label(shorten(graph.class_titles[i], 26, graph.class_titles)) for i in likely]
-    panel.add_text(np.zeros(len(rows)), rows - 0.35, names, size=14, at="middle right")
+    panel.add_text(np.zeros(len(rows)), rows - 0.35, names, at="middle right", role=TextRole.NAMES)
     panel.add(
         "bar",
         name="probability",

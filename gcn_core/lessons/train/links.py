@@ -47,7 +47,7 @@ def links_view(context: ViewContext[TrainSettings]) -> View:
         r"p_{ij} = \mathrm{sigmoid}(z_i \cdot z_j)"
     )
     notes = [_describe_clicked_pair(context, task, run, clicked), *run.setup.notices, run.fallback]
-    return View([[chart]], formula, notes, footnotes=[_footnote(context, task, run)], answer=answer)
+    return View([[chart]], formula, notes, footnotes=[_footnote(context, task, run, clicked)], answer=answer)
 
 
 def _describe_run(task: Links, run: Run) -> tuple[str, str]:
@@ -71,16 +71,19 @@ def _describe_clicked_pair(
     if not is_over(run):
         return _("The selected pair gets its score when the training has finished.")
     if len(set(clicked)) < 2:
-        return _("Click a second node to see the score of the pair.")
+        return ""
     names = [context.graph.ids[node] for node in clicked]
     z = cached_layer_outputs(task, run)[-1].astype(float)
     return task_sentences.describe_pair(PairScore.of(context.graph, task, z, clicked), names)
 
 
-def _footnote(context: ViewContext[TrainSettings], task: Links, run: Run) -> str:
+def _footnote(context: ViewContext[TrainSettings], task: Links, run: Run, clicked: list[int]) -> str:
     parts = []
     if is_over(run) and not run.diverged:
-        parts.append(_("Click two nodes to mark them in purple and see their score."))
+        if len(set(clicked)) == 1:
+            parts.append(_("Click a second node to see the score of the pair."))
+        else:
+            parts.append(_("Click two nodes to mark them in purple and see their score."))
         parts.append(sentences.describe_ending(run))
     parts.append(task_sentences.describe_hidden_edges(task))
     if context.graph.features is None:

@@ -341,7 +341,7 @@ def results_view(context: ViewContext[TrainSettings], run: Run, probabilities: A
     if run.setup.has_network:
         charts.append(_gradient_chart(run))
     answer = answers.describe_mistakes(confusion, split.evaluated_role, run_name(run), graph)
-    return View([charts], notes=notes, answer=answer)
+    return View([charts], notes=notes, answer=answer, spare=("gradients", "by-degree"))
 
 
 def _gradient_chart(run: Run) -> Chart:
@@ -392,7 +392,13 @@ def nodes_view(context: ViewContext[TrainSettings], run: Run, probabilities: Arr
     prediction_chart = Chart("prediction", figures.probability_figure(graph, probabilities[node], share=0.24))
     note = sentences.describe_prediction(prediction, short_name(graph, node), graph)
     hint = _("Click a node to see its neighbours and its prediction. A thick ring marks a training node.")
-    return View([[*charts, neighbour_chart, prediction_chart]], notes=[note], footnotes=[hint], answer=answer)
+    return View(
+        [[*charts, neighbour_chart, prediction_chart]],
+        notes=[note],
+        footnotes=[hint],
+        answer=answer,
+        spare=("prediction", "network"),
+    )
 
 
 def _example_node(graph: Graph, nodes: Array, is_wrong: Array) -> int:

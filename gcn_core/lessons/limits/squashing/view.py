@@ -61,6 +61,7 @@ def squashing_view(context: ViewContext[LimitsSettings]) -> View:
         sentences.describe_obstacle(reaches[-1].obstacle),
     ]
     footnotes = [
+        _("Choose a second node to finish the shortcut.") if len(shortcut) == 1 else "",
         _describe_click(settings),
         _describe_current(reaches[-1]),
         sentences.describe_rate_terms(graph, reaches[-1]),
@@ -98,11 +99,7 @@ def _describe_shortcut_choice(
         if best is not None:
             return sentences.describe_best(context.graph, best, reach)
         return "" if reach.obstacle else _("No edge is missing within the receiver's component.")
-    if effect is not None:
-        return ""
-    if _clicked_end(context):
-        return _("Choose a second node to finish the shortcut.")
-    if settings.shortcut_from and settings.shortcut_to:
+    if effect is None and settings.shortcut_from and settings.shortcut_to:
         return _("A shortcut needs two different nodes of this graph that no edge joins yet.")
     return ""
 

@@ -6,7 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    FigureBuilder,
+    PlotlyDict,
+    TextRole,
+    escape_label,
+    to_json_list,
+)
 from gcn_core.figures.classes import KeyEntry, class_palette
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement, layout_of
@@ -89,7 +96,7 @@ def shifts_figure(graph: Graph, arrival: Arrival) -> PlotlyDict:
     pairs = zip(arrival.before[nodes, classes], arrival.after[nodes, classes], strict=True)
     changes = [escape_label(f"{format_probability(old)} → {format_probability(new)}") for old, new in pairs]
     names = [escape_label(node_name(graph, node)) for node in nodes]
-    panel.add_text(np.zeros(len(rows)), rows - 0.3, names, at="middle right")
+    panel.add_text(np.zeros(len(rows)), rows - 0.3, names, at="middle right", role=TextRole.NAMES)
     panel.add_text(np.ones(len(rows)), rows - 0.3, changes, at="middle left")
     palette = np.array(class_palette(graph))
     for name, probabilities, shift in (("before", arrival.before, 0), ("after", arrival.after, 0.22)):

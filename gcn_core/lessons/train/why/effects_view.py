@@ -4,7 +4,15 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
+from gcn_core.figures.builder import (
+    HIDDEN_AXIS,
+    FigureBuilder,
+    Panel,
+    PlotlyDict,
+    TextRole,
+    escape_label,
+    to_json_list,
+)
 from gcn_core.figures.classes import KeyEntry, add_key, class_key_entries, class_palette, key_height
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.files.tables import Table
@@ -69,7 +77,8 @@ def effects_view(
         unchanged = _("The model is not retrained, and the graph is not edited.")
         answer = join_sentences(sentences.describe_what_if(what_if, graph, effects.node), unchanged)
         notes = [sentences.describe_sum_of_effects(what_if)]
-    return View([[network, bars, prediction]], notes=notes, footnotes=[method], answer=answer)
+    spare = ("prediction",) if what_if is None else ()
+    return View([[network, bars, prediction]], notes=notes, footnotes=[method], answer=answer, spare=spare)
 
 
 def view_without_effects(graph: Graph, effects: Effects, whole: Placement | None) -> View:
@@ -216,7 +225,7 @@ def _add_bars(
     is_removed = np.isin(items, removed)
     labels = [escape_label(name) for name in names]
     texts = [f"✕ {label}" if is_gone else label for label, is_gone in zip(labels, is_removed, strict=True)]
-    panel.add_text(np.zeros(len(rows)), rows - 0.33, texts, at="middle right")
+    panel.add_text(np.zeros(len(rows)), rows - 0.33, texts, at="middle right", role=TextRole.NAMES)
     panel.add_text(
         np.full(len(rows), 0.999 * right), rows - 0.33, list(map(_format_points, values)), at="middle left"
     )
@@ -248,7 +257,7 @@ def probability_figure(graph: Graph, before: Array, after: Array | None, title: 
     panel = builder.add_panel(title=title, xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     panel.set_ranges((0, 1), (_CLASS_BARS - 0.4, -0.5))
     names = [f"<b>{escape_label(class_name(graph, label))}</b>" for label in likely]
-    panel.add_text(np.zeros(len(rows)), rows - 0.32, names, at="middle right")
+    panel.add_text(np.zeros(len(rows)), rows - 0.32, names, at="middle right", role=TextRole.NAMES)
 
     def add_probabilities(name: str, values: Array, shift: float, texts: list[str], pattern: str) -> None:
         panel.add_text(np.zeros(len(rows)), rows + shift - 0.12, texts, at="middle right")
