@@ -10,6 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -17,6 +19,7 @@ from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
 from gcn_core.runtime.scheduler import MAX_WORKERS, ExpiringLock
 from gcn_core.storage.database import open_database
+from gcn_core.text.metrics import font_face_css
 from gcn_ui import addresses, library_routes, long_poll, streamlit_internals
 from gcn_ui.components import SCRIPTS_FOLDER
 
@@ -47,10 +50,16 @@ def routes() -> list[BaseRoute]:
     all_routes: list[BaseRoute] = []
     for prefix in prefixes:
         all_routes.append(Route(f"{prefix}/poll/{{secret}}", long_poll.handle_poll))
+        all_routes.append(Route(f"{prefix}/font.css", _send_font))
         all_routes += library_routes.routes(f"{prefix}/library")
         for name, folder in static_folders.items():
             all_routes.append(Mount(f"{prefix}/{name}", StaticFiles(directory=folder)))
     return all_routes
+
+
+def _send_font(request: Request) -> Response:
+    """Send the app's font as one CSS rule, which the browser copies into the images that it makes."""
+    return Response(font_face_css(), media_type="text/css")
 
 
 def _package_folder(name: str) -> Path:

@@ -1,20 +1,20 @@
 // Renders the images that Python only describes: a figure, a whole slide, and the thumbnails of scenes.
 import { element } from "./dom.js";
-import { loadPlotly } from "./vendor.js";
+import { figureToSvg, svgToPng } from "./figure_images.js";
+import { loadFontRule, loadPlotly } from "./vendor.js";
 
 const SLIDE_WIDTH = 1280;
 const SLIDE_HEIGHT = 720;
 const THUMBNAIL_SCALE = 0.4;
-const FONT_FAMILY = '"Segoe UI", Helvetica, Arial, sans-serif';
+const FONT_FAMILY = '"Source Sans", "Segoe UI", Helvetica, Arial, sans-serif';
 const LINE_HEIGHT = 1.22;
 /** Matches a piece of text within which a line may not break, as in gcn_core/export/line_breaks.py. */
 const UNBREAKABLE = /[（“]?(?:[\u2e80-\uffef]|[^ \u2e80-\uffef]+)[，。、；：？！）”]* *| +/g;
 
 /** Render a Plotly figure as "png" or "svg", and return the image's data URL. */
 export async function renderFigure({ data, layout, scale }, format) {
-  const Plotly = await loadPlotly();
-  const options = { format, width: layout.width, height: layout.height, scale: format === "png" ? scale : 1 };
-  return Plotly.toImage({ data, layout }, options);
+  const svg = await figureToSvg(await loadPlotly(), { data, layout }, loadFontRule);
+  return format === "png" ? svgToPng(svg, scale) : `data:image/svg+xml,${encodeURIComponent(svg)}`;
 }
 
 /** Render a slide from its boxes of text, images and figures, and return the PNG's data URL. */

@@ -25,3 +25,11 @@ export function loadPlotly() {
 export function loadVis() {
   return loadLibrary("vis/vis-network.min.js", "vis");
 }
+
+let fontRule = null;
+
+/** Return a promise of a CSS rule that holds the app's whole font. */
+export function loadFontRule() {
+  fontRule ??= fetch(new URL("../font.css", import.meta.url)).then((response) => response.text());
+  return fontRule;
+}

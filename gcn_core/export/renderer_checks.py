@@ -11,7 +11,7 @@ from gcn_core.figures.theme import PRINT_FONT
 
 
 def browser_path() -> str | None:
-    """Return the path of the browser that Kaleido would start, or None if it would find none."""
+    """Return the path of the browser that exports would start, or None if it would find none."""
     from choreographer.browsers.chromium import Chromium
 
     return os.environ.get("BROWSER_PATH") or Chromium.find_browser(skip_local=False)

@@ -1,16 +1,16 @@
 """Figures as images and as web pages. The libraries that render them are loaded only here."""
 
-import asyncio
 import io
 import json
 import re
-from collections.abc import Awaitable, Callable, Generator, Iterator, Sequence
-from contextlib import AsyncExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from gcn_core.errors import ExplorerError
+from gcn_core.export.browser import Renderer, RenderOrder, start_renderer
 from gcn_core.export.templates import bundle_scripts, render_template
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict
@@ -22,28 +22,15 @@ from gcn_core.runtime.scheduler import worker_slot
 from gcn_core.text.notation import shorten
 from gcn_core.text.translation import _
 
-_TIMEOUT_SECONDS = 60
-#: Kaleido prints with margins of 0.1 inch, which push a wide figure's bottom edge off the page. On a page
-#: this large they come to nothing, and it is scaled down afterwards.
-_PRINTED_PIXELS = 14_400
-_POINTS_PER_PIXEL = 0.75
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 _CHINESE_CHARACTER = re.compile("[\u4e00-\u9fff]")
-_FONT_SAMPLE_OPTIONS = {"format": "png", "width": 200, "height": 200}
+_FONT_SAMPLE_SIZE = 200
+_WHITE = 255
+_NEARLY_WHITE = 253
 #: The tags with which pyvis's page would fetch scripts and style sheets.
 _EXTERNAL_RESOURCE = re.compile(r'<(link|script)\s[^>]*(href|src)="(https?:|\.\./)[^>]*>(</script>)?')
-
-#: A function that takes a figure and Kaleido's options, and returns the file.
-_Draw = Callable[[PlotlyDict, PlotlyDict], bytes]
-
-
-class RenderOrder(NamedTuple):
-    """One figure to render."""
-
-    figure: PlotlyDict
-    #: "pdf", "svg" or "png".
-    kind: str
-    #: The width of the result, in pixels.
-    width: float
 
 
 def render(figure: PlotlyDict, kind: str, width: int) -> bytes:
@@ -63,15 +50,15 @@ def render_all(orders: Sequence[RenderOrder]) -> Generator[bytes, None, None]:
 
 @contextmanager
 def open_renderer() -> Iterator[Callable[[Sequence[RenderOrder]], Iterator[bytes]]]:
-    """Provide a function that renders figures through Kaleido and an installed browser.
+    """Provide a function that renders figures in an installed browser.
 
     Any failure is raised as an `ExplorerError` of a sentence or two.
     """
     from choreographer.errors import ChromeNotFoundError
 
     try:
-        with _start_kaleido() as draw:
-            yield partial(_render_orders, draw)
+        with start_renderer() as renderer:
+            yield partial(_render_orders, renderer)
     except ChromeNotFoundError:
         raise ExplorerError(
             _(
@@ -84,46 +71,16 @@ def open_renderer() -> Iterator[Callable[[Sequence[RenderOrder]], Iterator[bytes
         raise ExplorerError(_("The browser that renders figures did not answer.")) from None
     except ExplorerError:
         raise
-    except Exception as error:  # Kaleido and its browser raise many kinds, some with pages of advice.
+    except Exception as error:  # The browser and its driver raise many kinds, some with pages of advice.
         cause = _first_sentence(error) or type(error).__name__
         raise ExplorerError(_("The browser that renders figures failed ({cause}).", cause=cause)) from error
 
 
-@contextmanager
-def _start_kaleido() -> Iterator[_Draw]:
-    """Start the browser, and provide a blocking function that draws a figure with Kaleido's options."""
-    import kaleido
-
-    def wait(work: Awaitable[Any]) -> Any:
-        return loop.run(asyncio.wait_for(work, _TIMEOUT_SECONDS))
-
-    async def start() -> Any:
-        # Left to itself, Kaleido would fetch MathJax from the internet.
-        return await resources.enter_async_context(kaleido.Kaleido(mathjax=False, timeout=_TIMEOUT_SECONDS))
-
-    with asyncio.Runner() as loop:
-        resources = AsyncExitStack()
-        renderer = wait(start())
-        try:
-            yield lambda figure, options: wait(renderer.calc_fig(figure, options))
-        finally:
-            wait(resources.aclose())
-
-
-def _render_orders(draw: _Draw, orders: Sequence[RenderOrder]) -> Iterator[bytes]:
+def _render_orders(renderer: Renderer, orders: Sequence[RenderOrder]) -> Iterator[bytes]:
     figures = [figure for figure, _kind, _width in orders]
     if _CHINESE_CHARACTER.search(json.dumps(figures, ensure_ascii=False)):
-        _require_chinese_font(draw)
-    for figure, kind, width in orders:
-        yield _render_one(draw, figure, kind, width)
-
-
-def _render_one(draw: _Draw, figure: PlotlyDict, kind: str, width: float) -> bytes:
-    size = {key: figure["layout"][key] for key in ("width", "height")}
-    if kind != "pdf":
-        return draw(figure, size | {"format": kind, "scale": width / size["width"]})
-    huge_page = draw(figure, size | {"format": kind, "scale": _PRINTED_PIXELS / max(size.values())})
-    return _scale_pdf(huge_page, width)
+        _require_chinese_font(renderer)
+    yield from renderer.draw_all(orders)
 
 
 def _first_sentence(error: Exception) -> str:
@@ -133,10 +90,11 @@ def _first_sentence(error: Exception) -> str:
     return shorten(sentence, 120).rstrip(".")
 
 
-def _require_chinese_font(draw: _Draw) -> None:
+def _require_chinese_font(renderer: Renderer) -> None:
     """Raise an error if two different Chinese characters come out alike, as the same empty box."""
-    samples = [{"data": [], "layout": {"title": {"text": character}}} for character in "汉字"]
-    first, second = (draw(sample, _FONT_SAMPLE_OPTIONS) for sample in samples)
+    size = {"width": _FONT_SAMPLE_SIZE, "height": _FONT_SAMPLE_SIZE}
+    samples = [{"data": [], "layout": {"title": {"text": character}} | size} for character in "汉字"]
+    first, second = renderer.draw_all([RenderOrder(sample, "png", _FONT_SAMPLE_SIZE) for sample in samples])
     if first == second:
         raise ExplorerError(
             _(
@@ -144,19 +102,6 @@ def _require_chinese_font(draw: _Draw) -> None:
                 "Install Noto Sans CJK SC (fonts-noto-cjk on Debian and Ubuntu)."
             )
         )
-
-
-def _scale_pdf(pdf: bytes, width: float) -> bytes:
-    """Return a PDF of one page, scaled to this width in pixels."""
-    from pypdf import PdfWriter
-
-    writer = PdfWriter(clone_from=io.BytesIO(pdf))
-    page = writer.pages[0]
-    page.scale_by(_POINTS_PER_PIXEL * width / page.mediabox.width)
-    page.compress_content_streams()
-    buffer = io.BytesIO()
-    writer.write(buffer)
-    return buffer.getvalue()
 
 
 def image_figure(url: str, text: str, width: float, height: float) -> PlotlyDict:
@@ -176,13 +121,22 @@ def image_figure(url: str, text: str, width: float, height: float) -> PlotlyDict
 
 def encode_gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
     """Return a GIF that shows each of these PNGs for so many seconds, and then starts again."""
-    from PIL import Image
-
-    first, *rest = (Image.open(io.BytesIO(picture)).convert("RGB") for picture in pictures)
+    first, *rest = map(_with_palette, pictures)
     milliseconds = [round(1000 * duration) for duration in seconds]
     buffer = io.BytesIO()
     first.save(buffer, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
     return buffer.getvalue()
+
+
+def _with_palette(png: bytes) -> "Image":
+    """Return a PNG in 256 colours. The quickest method takes the mean of a range, and so greys the white."""
+    from PIL.Image import Quantize
+    from PIL.Image import open as open_image
+
+    image = open_image(io.BytesIO(png)).convert("RGB").quantize(method=Quantize.FASTOCTREE)
+    palette = image.getpalette() or []
+    image.putpalette([_WHITE if level >= _NEARLY_WHITE else level for level in palette])
+    return image
 
 
 def figure_page(figure: PlotlyDict, timing: list[PlotlyDict], frame: int) -> str:

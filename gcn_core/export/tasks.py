@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gcn_core.export import rendering
-from gcn_core.export.rendering import RenderOrder
+from gcn_core.export.browser import RenderOrder
 from gcn_core.runtime.jobs import Job
 from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _

@@ -198,7 +198,7 @@ def test_a_weighted_network_is_exported_with_its_weights():
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["the browser", "the figure"])
 def test_a_failure_of_the_renderer_is_one_sentence(fault, tmp_path, monkeypatch, browser_path):
-    figure = {"data": 5, "layout": {"width": 99, "height": 99}}
+    figure = {"data": [], "layout": {"width": 99, "height": -1 if fault == "the figure" else 99}}
     if fault == "the browser":
         (broken := tmp_path / "chrome").write_text("#!/bin/sh\nexit 1\n")
         broken.chmod(0o755)

@@ -27,6 +27,7 @@ from gcn_core.export.slides.plan import Slide, view_slide
 from gcn_core.export.tasks import run_export, zip_files
 from gcn_core.files.atomic import write_atomically
 from gcn_core.lessons.common.view import Chart, View
+from gcn_core.text.prose import Prose
 from gcn_core.text.translation import _, join_with_commas, unknown_choice_error
 
 #: The format that each ending of a file's name stands for. The longest ending that fits decides.
@@ -50,7 +51,7 @@ def save_view(content: TitledView, path: Path, chart_name: str | None) -> None:
         chart = None
     else:
         chart = _default_chart(content.view, suffix)
-    # Kaleido runs an event loop, and a notebook's own thread has one running already.
+    # The browser's driver runs an event loop, and a notebook's own thread has one running already.
     with ThreadPoolExecutor(max_workers=1) as thread:
         file = thread.submit(copy_context().run, _export, content, chart, kind).result()
     write_atomically(path, file)
@@ -145,7 +146,7 @@ def _slides(content: TitledView) -> Iterator[Slide]:
     view = content.view
     requests = {chart.name: ChartRequest("png", "paper", content.frame_of(chart)) for chart in view.charts}
     part = replace(view, answer="").for_projector(())  # The lead has the answer already.
-    yield replace(view_slide(content.title, part, requests), text="\n".join(content.lead))
+    yield replace(view_slide(content.title, part, requests), text=Prose.plain("\n".join(content.lead)))
     remaining_rows = view.rows[len(part.rows) :]
     while remaining_rows:
         part = View(remaining_rows).for_projector(())

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
+from gcn_core.export.browser import RenderOrder
 from gcn_core.export.prose_latex import prose_latex
-from gcn_core.export.rendering import RenderOrder
 from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, TITLE_HEIGHT, TOP, Box, Layout
 from gcn_core.export.slides.plan import Slide, SlideFigure
 from gcn_core.export.slides.review import lay_out_slides

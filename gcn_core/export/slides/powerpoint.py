@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from gcn_core.export.browser import RenderOrder
 from gcn_core.export.charts import MIN_GIF_SECONDS, gif_frames
-from gcn_core.export.rendering import RenderOrder, encode_gif, image_figure
+from gcn_core.export.rendering import encode_gif, image_figure
 from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, FONT_SIZES, HEIGHT, LEFT, WIDTH, Box, Layout
 from gcn_core.export.slides.layout import lay_out
 from gcn_core.export.slides.plan import Slide, SlideFigure
