@@ -16,7 +16,7 @@ from gcn_core.text.markdown import parse_markdown
 from gcn_core.text.translation import _
 from gcn_ui import controls
 from gcn_ui.components import mount
-from gcn_ui.panels import job_progress, scene_writing
+from gcn_ui.panels import job_progress, scene_figures, scene_writing
 from gcn_ui.session import Session
 
 #: The thumbnail of a text scene shows at most this many characters.
@@ -24,6 +24,8 @@ _MAX_THUMBNAIL_TEXT = 400
 #: The heights of text areas, in pixels.
 _SHORT_TEXT_HEIGHT = 68
 _LONG_TEXT_HEIGHT = 150
+#: The width in pixels of the menus beside the text.
+_MENU_COLUMN_WIDTH = 130
 
 
 def show_scenes(session: Session) -> None:
@@ -144,6 +146,7 @@ class _SceneForm:
             self._line_field(_("Title of scene {number}", number=self.index + 1), "title")
             if self.has_picture:
                 self._button(_("Edit the picture"), "edit", self.session.tab_state.start_revision)
+                scene_figures.show_menu(self.session, self.index, self._key("figures"), self._run_if_current)
         self._show_text_and_image()
         scene_writing.show_problems(self.scene)
         with st.container(horizontal=True, gap="xsmall", vertical_alignment="bottom"):
@@ -154,7 +157,6 @@ class _SceneForm:
             self._text_area(_("Speaker's notes"), "notes", _SHORT_TEXT_HEIGHT)
         if self.has_picture:
             self._show_task_menu()
-        scene_writing.show_preview(self.scene)
 
     def _show_text_and_image(self) -> None:
         markdown_help = scene_writing.markdown_help()
@@ -163,7 +165,11 @@ class _SceneForm:
                 self._text_area(_("Text beside the picture"), "text", _SHORT_TEXT_HEIGHT, markdown_help)
             else:
                 self._text_area(_("Text"), "text", _LONG_TEXT_HEIGHT, markdown_help)
-            scene_writing.show_image_menu(self.session, self.index, self._key("image"), self._run_if_current)
+            with st.container(width=_MENU_COLUMN_WIDTH, gap="xxsmall"):
+                scene_writing.show_preview(self.scene)
+                scene_writing.show_image_menu(
+                    self.session, self.index, self._key("image"), self._run_if_current
+                )
 
     def _show_scene_buttons(self) -> None:
         tab_state = self.session.tab_state

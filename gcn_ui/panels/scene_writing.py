@@ -7,13 +7,12 @@ import streamlit as st
 
 from gcn_core.files.pictures import MAX_UPLOAD_MEGABYTES, import_picture
 from gcn_core.state.scenes import MARKDOWN_FIELDS, Scene
-from gcn_core.text.markdown import parse_markdown
-from gcn_core.text.prose import Prose
 from gcn_core.text.translation import _
 from gcn_ui import controls, frame, scene_text
 from gcn_ui.session import Session
 
 _IMAGE_MENU_WIDTH = 340
+_PREVIEW_WIDTH = 480
 
 #: Runs an action on the deck, unless that has changed since the form was drawn. See `_SceneForm`.
 Guard = Callable[..., None]
@@ -35,14 +34,12 @@ def show_problems(scene: Scene) -> None:
 
 
 def show_preview(scene: Scene) -> None:
-    """Draw those of the scene's texts that do not read as they were typed."""
+    """Draw a menu that shows the scene's question, text and answer as a talk does."""
     texts = [getattr(scene, name) for name in MARKDOWN_FIELDS]
-    formatted = [text for text in texts if parse_markdown(text).lines != Prose.plain(text).lines]
-    with st.container():
-        if formatted:
-            with st.container(key="text-preview", border=True, gap="xsmall"):
-                for text in formatted:
-                    scene_text.show_markdown(text)
+    menu = st.popover(_("Preview"), disabled=not any(texts), width="stretch")
+    with menu, st.container(key="text-preview", width=_PREVIEW_WIDTH):
+        for text in texts:
+            scene_text.show_markdown(text)
 
 
 def show_image_menu(session: Session, index: int, key: str, guard: Guard) -> None:
@@ -63,7 +60,7 @@ def show_image_menu(session: Session, index: int, key: str, guard: Guard) -> Non
         guard(partial(decks.describe_picture, index, description), typed=True)
 
     label = _("Add an image") if picture is None else _("Image")
-    with st.popover(label), st.container(key="image-menu", width=_IMAGE_MENU_WIDTH):
+    with st.popover(label, width="stretch"), st.container(key="image-menu", width=_IMAGE_MENU_WIDTH):
         st.file_uploader(
             _("A PNG, JPEG, GIF or WebP file"),
             key=upload_key,

@@ -33,8 +33,10 @@ def test_writing_on_a_slide(visit):
     expect(field).to_have_value(r"**Mean:** $\frca{1}{d}$")
     field.fill(r"**Mean:** $\frac{1}{d}$")
     field.blur()
-    expect(page.locator(".st-key-text-preview .gcn-math")).to_have_attribute("alt", r"\frac{1}{d}")
     expect(page.get_by_text("not an allowed command")).to_have_count(0)
+    user.press("Preview")
+    expect(page.locator(".st-key-text-preview .gcn-math")).to_have_attribute("alt", r"\frac{1}{d}")
+    page.keyboard.press("Escape")
 
     user.press("Add an image")
     upload = page.locator(".st-key-image-menu input[type=file]")
