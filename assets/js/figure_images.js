@@ -4,6 +4,8 @@ import { element } from "./dom.js";
 
 /** An image cannot use the page's fonts. So a figure in the app's own font gets a copy of it. */
 const OWN_FONT = '"Source Sans"';
+/** Without this, Chromium on Linux moves letters to whole pixels, and text is not as wide as Python measured. */
+export const EXACT_WIDTHS = "text { text-rendering: geometricPrecision; }";
 
 /** Return a figure as the text of an SVG file. `fontRule` returns the CSS that holds the app's font. */
 export async function figureToSvg(Plotly, { data, layout }, fontRule, scale = 1) {
@@ -11,7 +13,8 @@ export async function figureToSvg(Plotly, { data, layout }, fontRule, scale = 1)
   const svg = await Plotly.toImage({ data, layout }, options);
   if (!layout.font?.family?.startsWith(OWN_FONT)) return svg;
   const startOfContent = svg.indexOf(">") + 1;
-  return `${svg.slice(0, startOfContent)}<style>${await fontRule()}</style>${svg.slice(startOfContent)}`;
+  const style = `<style>${await fontRule()} ${EXACT_WIDTHS}</style>`;
+  return svg.slice(0, startOfContent) + style + svg.slice(startOfContent);
 }
 
 /** Return an `img` that shows this SVG, once it is ready to be drawn. */

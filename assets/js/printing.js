@@ -1,14 +1,14 @@
 // What gcn_core/export/browser.py calls in the browser that it starts. Plotly is on that page already.
 // That page gets this file as part of one plain script. See player.js for the rules that follow from that.
 import { element } from "./dom.js";
-import { figureToSvg, loadSvg, svgToPng } from "./figure_images.js";
+import { EXACT_WIDTHS, figureToSvg, loadSvg, svgToPng } from "./figure_images.js";
 
 let embeddedFont = "";
 
 /** Load the font from its CSS rule. Plotly measures text on the page, before the figure becomes an image. */
 export async function loadFont(rule) {
   embeddedFont = rule;
-  document.head.append(element("style", { textContent: rule }));
+  document.head.append(element("style", { textContent: `${rule} ${EXACT_WIDTHS}` }));
   await Promise.all([...document.fonts].map((font) => font.load()));
 }
 

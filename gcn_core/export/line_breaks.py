@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from gcn_core.text.notation import width_in_ems
 from gcn_core.text.prose import Span, merge_spans
@@ -33,7 +34,7 @@ def wrap_spans(spans: Iterable[Span], max_width: float, measure: Callable[[Span]
     """Yield the spans of each line. ``measure`` gives a span's width, in the same unit as ``max_width``."""
     line: Word = []
     used = 0.0
-    for word in split_words(spans):
+    for word in split_words(tuple(spans)):
         visible_width = sum(map(measure, _without_last_space(word)))
         # A word that is longer than a line begins a new one, and is broken wherever that ends.
         pieces = _characters(word) if visible_width > max_width else [word]
@@ -49,12 +50,12 @@ def wrap_spans(spans: Iterable[Span], max_width: float, measure: Callable[[Span]
     yield _without_last_space(list(merge_spans(line)))
 
 
-def split_words(spans: Iterable[Span]) -> Iterator[Word]:
-    """Yield each word with the spaces after it. A formula stays with the punctuation round it."""
+@lru_cache(maxsize=1024)
+def split_words(spans: tuple[Span, ...]) -> list[Word]:
+    """Return each word with the spaces after it. A formula stays with the punctuation round it."""
     characters = [character for [character] in _characters(spans)]
     text = "".join(_FORMULA if span.is_formula else span.text for span in characters)
-    for match in _WORD.finditer(text):
-        yield list(merge_spans(characters[match.start() : match.end()]))
+    return [list(merge_spans(characters[match.start() : match.end()])) for match in _WORD.finditer(text)]
 
 
 def _characters(spans: Iterable[Span]) -> list[Word]:

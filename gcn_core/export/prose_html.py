@@ -49,7 +49,7 @@ def _line_html(line: Line, colour: str) -> Markup:
 def _pieces_html(spans: Iterable[Span], colour: str) -> Iterator[Markup]:
     """Yield a line's HTML in pieces, so that no line break parts a formula from its comma."""
     text: list[Span] = []
-    for word in split_words(spans):
+    for word in split_words(tuple(spans)):
         if not any(span.is_formula for span in word):
             text += word
             continue

@@ -3,6 +3,7 @@
 import base64
 import io
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from gcn_core.errors import ExplorerError
@@ -77,6 +78,14 @@ def read_stored_picture(content: bytes, description: str = "") -> Picture:
     image = _decode(content, _STORED_FORMATS, MAX_SIDE**2)
     kind = "png" if image.format == "PNG" else "jpeg"
     return Picture(content, kind, image.width, image.height, description)
+
+
+@lru_cache(maxsize=32)
+def small_copy(picture: Picture, side: int) -> Picture:
+    """Return the picture with at most so many pixels a side."""
+    image = _upright_on_white(_decode(picture.content, _STORED_FORMATS, MAX_SIDE**2))
+    image.thumbnail((side, side))
+    return _encode(image, "jpeg")
 
 
 def _decode(content: bytes, formats: tuple[str, ...], max_pixels: int) -> "Image":

@@ -12,15 +12,12 @@ from gcn_core.learning.user_models.model_files import current_version
 from gcn_core.lessons.catalogue import view_title
 from gcn_core.lessons.questions.tasks import TASKS
 from gcn_core.state.scenes import TEXT_PAGE, Scene
-from gcn_core.text.markdown import parse_markdown
 from gcn_core.text.translation import _
-from gcn_ui import controls
+from gcn_ui import controls, scene_text
 from gcn_ui.components import mount
-from gcn_ui.panels import job_progress, scene_figures, scene_writing
+from gcn_ui.panels import job_progress, scene_figures, scene_writing, slide_review
 from gcn_ui.session import Session
 
-#: The thumbnail of a text scene shows at most this many characters.
-_MAX_THUMBNAIL_TEXT = 400
 #: The heights of text areas, in pixels.
 _SHORT_TEXT_HEIGHT = 68
 _LONG_TEXT_HEIGHT = 150
@@ -98,13 +95,13 @@ def _show_thumbnails(session: Session, version: str) -> None:
         for label, state in _states_by_label(scene, index + 1).items():
             if state.page == TEXT_PAGE:
                 key = ""
-                text = parse_markdown(state.text).text[:_MAX_THUMBNAIL_TEXT]
+                html = scene_text.thumbnail_html(state)
             else:
                 # The browser keeps a thumbnail, which must not outlast the code of a user's model.
                 key = thumbnail_key(state) + current_version(state.settings.model)
-                text = ""
+                html = ""
                 scenes_by_key[key] = state
-            cards.append({"index": index, "key": key, "label": label, "text": text})
+            cards.append({"index": index, "key": key, "label": label, "html": html})
 
     thumbnails = session.thumbnails
     thumbnails.request(scenes_by_key)
@@ -113,6 +110,7 @@ def _show_thumbnails(session: Session, version: str) -> None:
     while thumbnails.ready:
         key, boxes = thumbnails.ready.popleft()
         session.send(thumbnail=key, boxes=boxes)
+    slide_review.add_to_cards(session, cards)
     mount("scene_list", {"cards": cards, "selected": decks.selected, "version": version})
     if is_busy:
         job_progress.rerun_when(lambda: bool(thumbnails.ready) or not thumbnails.busy, delay=1)
