@@ -12,7 +12,6 @@ in plain PyTorch, with scikit-learn's classifier. It has as many steps and walks
 
 import argparse
 import math
-import time
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -26,7 +25,7 @@ from torch_geometric.nn import LabelPropagation, SGConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import to_torch_csr_tensor
 
-from benchmarks.measuring import print_row
+from benchmarks.measuring import print_header, print_row, race
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.pyg import to_data
 from gcn_core.learning.any_model import train_to_end
@@ -43,9 +42,9 @@ def accuracy_on_test(scores: Tensor, data: Data) -> float:
     return float((scores.argmax(dim=1) == data.y)[data.test_mask].float().mean())
 
 
-def ours(task: Task, setup: Setup) -> float:
+def ours(task: Task, setup: Setup, seed: int) -> float:
     """Train as the command line does, and return the test accuracy."""
-    [run] = train_to_end(task, setup, [0], "cpu", curves=False)
+    [run] = train_to_end(task, setup, [seed], "cpu", curves=False)
     return run.test_accuracy or 0.0
 
 
@@ -112,16 +111,10 @@ PEERS: dict[str, tuple[list[Callable[[Data, Setup], float]], int]] = {
 }
 
 
-def race(contenders: list[Callable[[], float]], rounds: int) -> list[tuple[float, float]]:
-    """Return each contender's shortest time, with its accuracy."""
-    best = [(math.inf, 0.0)] * len(contenders)
-    for _round in range(rounds):
-        for number, contender in enumerate(contenders):
-            torch.manual_seed(0)
-            start = time.perf_counter()
-            accuracy = contender()
-            best[number] = min(best[number], (time.perf_counter() - start, accuracy))
-    return best
+def run_peer(peer: Callable[[Data, Setup], float], data: Data, setup: Setup, seed: int) -> float:
+    """Run a peer from this seed, and return its test accuracy."""
+    torch.manual_seed(seed)
+    return peer(data, setup)
 
 
 def main() -> None:
@@ -132,8 +125,7 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", message="Sparse")
     header = ["Work", "Ours", "Peer", f"Ratio (target {TARGET}×)", "Accuracy: ours, peer"]
-    print_row(header)
-    print_row(["---"] * len(header))
+    print_header(header)
     for name in arguments.graphs:
         if missing_download(name):
             print(f"Left out {name}: run `gcn-explorer download {missing_download(name)}`.")
@@ -143,8 +135,8 @@ def main() -> None:
         for model in arguments.only:
             setup = BASELINE_RECIPES[model]
             peers, rounds = PEERS[model]
-            contenders = [partial(ours, task, setup), *(partial(peer, data, setup) for peer in peers)]
-            (seconds, accuracy), *others = race(list(contenders), rounds)
+            contenders = [partial(run_peer, peer, data, setup) for peer in peers]
+            (seconds, accuracy), *others = race([partial(ours, task, setup), *contenders], rounds)
             peer_seconds, peer_accuracy = min(others)
             times = [f"{seconds:.3g} s", f"{peer_seconds:.3g} s", f"{peer_seconds / seconds:.1f}×"]
             print_row([f"{name}, {model}", *times, f"{100 * accuracy:.1f}, {100 * peer_accuracy:.1f}"])

@@ -8,7 +8,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import mean
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+if TYPE_CHECKING:
+    from gcn_core.learning.run import Run
 
 T = TypeVar("T")
 
@@ -42,6 +45,13 @@ def race(
             metrics[number].append(contender(seed))
             seconds[number].append(clock() - start)
     return list(map(Result, map(min, seconds), map(mean, metrics)))
+
+
+def checked_metric(run: "Run") -> float:
+    """Return a run's test metric. A run that fell back to the CPU must not be timed as one on the GPU."""
+    if run.gpu_problem is not None:
+        raise RuntimeError(run.gpu_problem.message)
+    return run.test_accuracy or 0.0
 
 
 def run_in_fresh_process(function: Callable[..., T], *arguments: Any) -> tuple[T, str]:

@@ -22,7 +22,7 @@ from functools import partial
 
 import torch
 
-from benchmarks.measuring import Result, print_header, print_row, race
+from benchmarks.measuring import Result, checked_metric, print_header, print_row, race
 from benchmarks.plain_pyg import baseline_for
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.datasets.generators import GeneratorOptions, block_model
@@ -61,9 +61,7 @@ def task_and_setup(row: str, graph_name: str) -> tuple[Task, Setup]:
 def train_ours(task: Task, device: torch.device, setup: Setup, seed: int) -> float:
     """Train as ``gcn.train`` does, and return the test metric."""
     [run] = train_to_end(task, setup, [seed], device.type)
-    if run.gpu_problem is not None:
-        raise RuntimeError(run.gpu_problem.message)
-    return run.test_accuracy or 0.0
+    return checked_metric(run)
 
 
 def measure(

@@ -12,7 +12,6 @@ The case ``user-module`` trains one ``nn.Module`` with ``gcn.train`` and in a pl
 """
 
 import argparse
-import time
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -28,7 +27,7 @@ from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
 import gcn_core as gcn
-from benchmarks.measuring import print_row, run_in_fresh_process
+from benchmarks.measuring import Result, checked_metric, print_header, print_row, race, run_in_fresh_process
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.pyg import to_data
@@ -44,13 +43,6 @@ class Case(NamedTuple):
     recipe: str
     seeds: int
     target: int
-
-
-class Timing(NamedTuple):
-    """How long some training took, and its mean test accuracy."""
-
-    seconds: float
-    accuracy: float
 
 
 #: On a GPU, the target for the hundred seeds is 50.
@@ -134,28 +126,20 @@ def pyg_accuracies(data: Data, setup: Setup, seeds: int, tuned: bool) -> list[fl
 def our_accuracies(graph: Graph, setup: Setup, seeds: int, device: str) -> list[float]:
     """Train so many seeds with our trainer, and return their test accuracies."""
     batches = train_seeds(graph, setup, range(seeds), device, curves=seeds == 1)
-    return [run.test_accuracy or 0.0 for batch in batches for run in batch]
-
-
-def time_training(train: Callable[[Setup, int], list[float]], setup: Setup, seeds: int) -> Timing:
-    """Time one call of a function that trains so many seeds."""
-    start = time.perf_counter()
-    accuracy = mean(train(setup, seeds))
-    return Timing(time.perf_counter() - start, accuracy)
+    return [checked_metric(run) for batch in batches for run in batch]
 
 
 def best_timings(
     trainers: Sequence[Callable[[Setup, int], list[float]]], setup: Setup, seeds: int
-) -> list[Timing]:
-    """Let these functions take turns at training, and return the best timing of each."""
+) -> list[Result]:
+    """Let these functions take turns at training so many seeds, which are the same in every round."""
     for train in trainers:
         train(replace(setup, steps=3), min(seeds, 2))
 
-    n_rounds = 5 if seeds == 1 else 1
-    rounds = []
-    for _round in range(n_rounds):
-        rounds.append([time_training(train, setup, seeds) for train in trainers])
-    return [min(timings) for timings in zip(*rounds, strict=True)]
+    def mean_accuracy(train: Callable[[Setup, int], list[float]], _round: int) -> float:
+        return mean(train(setup, seeds))
+
+    return race([partial(mean_accuracy, train) for train in trainers], rounds=5 if seeds == 1 else 1)
 
 
 def measure_case(case: Case, device: torch.device) -> list[str]:
@@ -175,7 +159,7 @@ def measure_case(case: Case, device: torch.device) -> list[str]:
         f"{tutorial.seconds / ours.seconds:.1f}× ({case.target}×)",
         f"{tuned.seconds:.2f} s",
         f"{tuned.seconds / ours.seconds:.1f}× ({TARGET_AGAINST_TUNED_PYG}×)",
-        f"{ours.accuracy:.1%} / {tutorial.accuracy:.1%} / {tuned.accuracy:.1%}",
+        f"{ours.metric:.1%} / {tutorial.metric:.1%} / {tuned.metric:.1%}",
     ]
 
 
@@ -219,7 +203,7 @@ def plain_loop_accuracies(data: Data, setup: Setup, seeds: int) -> list[float]:
 def module_accuracies(graph: Graph, setup: Setup, seeds: int, device: str) -> list[float]:
     """Train `TutorialGCN` with ``gcn.train``, and return its test accuracies."""
     runs = gcn.train(graph, model=TutorialGCN, seeds=range(seeds), steps=setup.steps, device=device)
-    return [run.test_accuracy or 0.0 for run in runs]
+    return [checked_metric(run) for run in runs]
 
 
 def describe_user_module(device: torch.device) -> str:
@@ -233,7 +217,7 @@ def describe_user_module(device: torch.device) -> str:
     return (
         f"A user's module on Cora takes {ours.seconds:.2f} s in gcn.train and {plain.seconds:.2f} s in a "
         f"plain loop, a speed-up of {plain.seconds / ours.seconds:.2f}×. "
-        f"The accuracies are {ours.accuracy:.1%} and {plain.accuracy:.1%}."
+        f"The accuracies are {ours.metric:.1%} and {plain.metric:.1%}."
     )
 
 
@@ -253,8 +237,7 @@ def main() -> None:
 
     print(choice.hardware_description)
     header = ["Work", "Ours", "Tutorial", "Ratio (target)", "Tuned PyG", "Ratio (target)", "Accuracies"]
-    print_row(header)
-    print("|---" * len(header) + "|")
+    print_header(header)
     for name in arguments.only:
         if name == USER_MODULE:
             continue

@@ -18,7 +18,7 @@ _PACKAGES = (
     "scikit-learn",
     "streamlit",
     "plotly",
-    "kaleido",
+    "choreographer",
 )
 
 Report = dict[str, Any]

@@ -19,6 +19,7 @@ from gcn_core.learning.models import MODELS
 from gcn_core.learning.setup import RECIPES, STOPPING_RULES, TASK_RECIPES, Setup
 from gcn_core.learning.tasks.links import Links
 from gcn_core.learning.tasks.molecules import Molecules
+from gcn_core.learning.tasks.task import Task
 from gcn_core.maths.remedies import REMEDIES
 from tests.learning.helpers import final_runs, needs_cuda
 from tests.support.graphs import AWKWARD
@@ -80,9 +81,10 @@ def gpu_noise_on_the_cpu(monkeypatch):
     )
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case != "links"])
-def test_a_step_keeps_all_its_tensors_on_one_device(case):
-    """The AUC of links selects by a mask, which needs values that the meta device does not have."""
+@pytest.mark.parametrize("case", CASES)
+def test_a_step_keeps_all_its_tensors_on_one_device(case, monkeypatch):
+    # The AUC is computed in main memory, from values that the meta device does not have.
+    monkeypatch.setattr(Links, "metric", Task.metric)
     with OneDevice():
         trainer = Trainer(*CASES[case], (0, 1), "meta")
         trainer.step()
