@@ -44,7 +44,7 @@ def to_data(graph: Graph) -> Data:
     if graph.weighted:
         data.edge_weight = torch.tensor(entries.data, dtype=torch.float32)
     if graph.features is not None:
-        data.x = torch.tensor(graph.features.astype(np.float32).toarray())
+        data.x = torch.from_numpy(graph.features.astype(np.float32).toarray())
     if graph.labels is not None:
         data.y = torch.tensor(graph.labels)
     if graph.split is not None:

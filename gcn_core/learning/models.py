@@ -350,16 +350,11 @@ class GAT(Model):
         import torch
 
         # One product gives every node's a·hW and b·hW, for all heads.
-        vectors = torch.cat([_block_diagonal(w["attend_sender"]), _block_diagonal(w["attend_receiver"])], -1)
-        terms = (messages.flatten(2) @ vectors).unflatten(-1, (2, -1))  # (seeds, nodes, 2, heads)
+        vectors = torch.stack([w["attend_sender"], w["attend_receiver"]], dim=-1)
+        block_diagonal = vectors.movedim(1, -1).diag_embed(dim1=1, dim2=-1)  # (seeds, heads, width, 2, heads)
+        terms = messages.flatten(2) @ block_diagonal.flatten(3).flatten(1, 2)  # (seeds, nodes, 2 × heads)
         scores = torch.nn.functional.leaky_relu(a_hat.add_ends(terms), _GAT_NEGATIVE_SLOPE)
         return a_hat.receivers.softmax(scores)
-
-
-def _block_diagonal(vectors: Any) -> Any:
-    """Turn vectors (seeds, heads, width of a head) into a matrix (seeds, width, heads) with one a column."""
-    identity = vectors.new_ones(vectors.shape[1]).diag()
-    return (vectors[..., None] * identity[:, None]).flatten(1, 2)
 
 
 class GIN(Model):

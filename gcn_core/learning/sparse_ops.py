@@ -10,6 +10,7 @@ than torch's CSR product, and it exists on every device. The transpose for the b
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -26,6 +27,8 @@ from gcn_core.runtime.lazy import cached_property
 _SUM_MODE = 0
 #: The exponentials of numbers within this distance of 0, and sums of them, are well within float32's range.
 _MAX_SAFE_EXPONENT = 60
+#: torch is slow to sum along a short last axis. Beyond this many sums, adding whole columns is faster.
+_MAX_SHORT_SUMS = 5000
 
 
 class SparseMatrix:
@@ -89,12 +92,14 @@ class SparseMatrix:
     def add_ends(self, terms: Tensor) -> Tensor:
         """Return each entry's sum of a term from its sender and a term from its receiver.
 
-        ``terms`` (seeds, columns, 2, width) has each node's term as a sender, and then that as a receiver.
+        ``terms`` (seeds, columns, 2 × width) has each node's term as a sender, and then that as a receiver.
         The rows must be the first of the columns. The result has the shape (seeds, entries, width).
         """
         ends, transposed = self._both_ends()
         times = partial(ends.block_diagonal_times, None)
-        return _LinearMap.apply(times, partial(transposed.block_diagonal_times, None), terms.flatten(1, 2))
+        transposed_times = partial(transposed.block_diagonal_times, None)
+        seeds, columns, _both_widths = terms.shape
+        return _LinearMap.apply(times, transposed_times, terms.reshape(seeds, 2 * columns, -1))
 
     def weighted_sum(self, weights: Tensor, messages: Tensor) -> Tensor:
         """Return Σⱼ weights[i, j] messages[j] for each head. It is differentiable with respect to both.
@@ -279,7 +284,7 @@ class _CsrPattern:
 
     def times(self, values: Tensor | None, dense: Tensor) -> Tensor:
         seeds, rows, width = dense.shape
-        has_values_per_seed = values is not None and len(values) > 1
+        has_values_per_seed = values is not None and values.shape[0] > 1
         if seeds == 1 or has_values_per_seed:
             return self.block_diagonal_times(values, dense)
         side_by_side = dense.transpose(0, 1).reshape(rows, seeds * width)
@@ -429,18 +434,21 @@ class _WeightedSum(torch.autograd.Function):
         [d_sums] = gradients
         weights, messages = (tensor.detach() for tensor in ctx.saved_tensors)
         d_messages = ctx.matrix._transpose(weights.shape[-1]).times_by_head(weights, d_sums)
-
-        # An entry's gradient is its sender's message times its receiver's gradient. torch is slow to sum
-        # along a short last axis, so that dot product is added up one column at a time.
         receivers, senders = ctx.matrix._edge_ends()
-        d_weights = torch.zeros_like(weights)
-        for message, d_sum in zip(_columns(messages), _columns(d_sums), strict=True):
-            d_weights.addcmul_(senders._gather(message), receivers._gather(d_sum))
-        return None, d_weights, d_messages
+        return None, _edge_products(senders, messages, receivers, d_sums), d_messages
 
 
-def _columns(tensor: Tensor) -> Tensor:
-    return tensor.movedim(-1, 0).contiguous()
+def _edge_products(senders: EdgeEnds, sent: Tensor, receivers: EdgeEnds, received: Tensor) -> Tensor:
+    """Return the dot product, along the last axis, of each edge's rows at its two ends."""
+    seeds, _nodes, heads, _width = sent.shape
+    shape = (seeds, len(senders.nodes), heads)
+    if math.prod(shape) <= _MAX_SHORT_SUMS:
+        return senders._gather(sent).mul_(receivers._gather(received)).sum(dim=-1)
+    products = sent.new_zeros(shape)
+    columns = (tensor.movedim(-1, 0).contiguous() for tensor in (sent, received))
+    for sent_column, received_column in zip(*columns, strict=True):
+        products.addcmul_(senders._gather(sent_column), receivers._gather(received_column))
+    return products
 
 
 class _PairProducts(torch.autograd.Function):

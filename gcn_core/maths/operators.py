@@ -191,10 +191,9 @@ def build_operator(graph: Graph, norm: str = "sym", *, self_loops: bool = True) 
     degrees = adjacency.sum(axis=1)
     sender_degrees = adjacency.sum(axis=0) if normalisation.by_out_degree else degrees
 
-    entries = adjacency.tocoo()
-    i, j = entries.row, entries.col
-    values = normalisation.weigh(entries.data, degrees[i], sender_degrees[j])
-    matrix = sp.csr_array((values, (i, j)), shape=adjacency.shape)
+    i, j = adjacency.tocoo().coords
+    matrix = adjacency.copy()
+    matrix.data = normalisation.weigh(matrix.data, degrees[i], sender_degrees[j])
     matrix.eliminate_zeros()
     return Operator(matrix, norm, self_loops, adjacency, degrees, sender_degrees, graph.ids)
 

@@ -6,6 +6,7 @@ import scipy.sparse as sp
 import torch
 from torch.testing import assert_close
 
+from gcn_core.learning import sparse_ops
 from gcn_core.learning.sparse_ops import SparseMatrix, pair_products
 
 SEEDS = 2
@@ -32,10 +33,13 @@ def assert_same_function(got, expected, inputs, gradient_rows=slice(None)):
     assert_close(*(torch.autograd.grad(output, inputs, direction) for output in (got, expected)))
 
 
+@pytest.mark.parametrize("by_columns", [False, True])
 @pytest.mark.parametrize("density", [0, 0.4])
 @pytest.mark.parametrize("gradient_rows", [np.ones(ROWS, bool), np.arange(ROWS) % 2 == 1])
 @pytest.mark.parametrize(("heads", "width"), [(1, 3), (4, 1), (3, 2)])
-def test_the_weighted_sum_of_each_head(heads, width, gradient_rows, density):
+def test_the_weighted_sum_of_each_head(heads, width, gradient_rows, density, by_columns, monkeypatch):
+    if by_columns:
+        monkeypatch.setattr(sparse_ops, "_MAX_SHORT_SUMS", -1)
     matrix = random_block(density)
     weights = random_input(matrix.nnz, heads)
     messages = random_input(COLUMNS, heads, width)
@@ -49,9 +53,9 @@ def test_the_weighted_sum_of_each_head(heads, width, gradient_rows, density):
 def test_adding_the_terms_of_both_ends():
     matrix = random_block()
     receivers, senders = matrix.tocoo().coords
-    terms = random_input(COLUMNS, 2, 3)
+    terms = random_input(COLUMNS, 6)
     got = SparseMatrix(matrix, np.ones(ROWS, bool), SEEDS, CPU).add_ends(terms)
-    assert_same_function(got, terms[:, senders, 0] + terms[:, receivers, 1], [terms])
+    assert_same_function(got, terms[:, senders, :3] + terms[:, receivers, 3:], [terms])
 
 
 @pytest.mark.parametrize("offset", [0, 55, -55, 200, -200])

@@ -99,16 +99,16 @@ class Network:
             h = stem_output = activate(_dense_layer(dropout(h), self.stem))
 
         readout: Any = None
-        is_linear = setup.architecture.is_linear
-        layers = self.layers * setup.layers if is_linear else self.layers
+        model = setup.architecture
+        layers = self.layers * setup.layers if model.is_linear else self.layers
         for k, (w, a_hat) in enumerate(zip(layers, blocks, strict=True), start=1):
             n_rows = field.sizes[k]
             propagate = partial(self._propagate, a_hat, stem_output)
             context = LayerContext(k, n_rows, a_hat, propagate, dropout)
-            output = setup.architecture.layer(dropout(h), w, context)
+            output = model.layer(dropout(h), w, context)
 
             is_hidden = bool(self.head) or k < setup.layers
-            if not (is_linear and is_hidden):
+            if not (model.is_linear and is_hidden):
                 output = _add_bias(output, w)
             if is_hidden:
                 output = activate(remedy.rescale(output))

@@ -73,12 +73,13 @@ def forward_by_signature(model: nn.Module) -> Forward:
 
 def _arguments(parameters: list[inspect.Parameter], data: Data) -> list[Any]:
     """Return a value for each parameter. Where names say nothing, x comes first and the edges second."""
-    by_position = [data.x, data.edge_index if "edge_index" in data else getattr(data, "adj_t", None)]
+    keys = data.keys()
+    by_position = [data.x, data.edge_index if "edge_index" in keys else getattr(data, "adj_t", None)]
     arguments = []
     for position, parameter in enumerate(parameters):
         name = "edge_weight" if parameter.name == "edge_weights" else parameter.name
         is_optional = parameter.default is not parameter.empty
-        if name in data and (name in _OPTIONAL_INPUTS or not is_optional):
+        if name in keys and (name in _OPTIONAL_INPUTS or not is_optional):
             arguments.append(data[name])
         elif is_optional:
             arguments.append(parameter.default)
