@@ -4,6 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.errors import ExplorerError
+from gcn_core.export.slides.talk_view import text_share
 from gcn_core.learning.user_models.model_files import refresh_model_files
 from gcn_core.lessons.common.view import View
 from gcn_core.paths import APP_ROOT, ASSETS
@@ -35,8 +36,6 @@ NAVIGATION = {
 PAGE_TITLES = {name: title for group in NAVIGATION.values() for name, title in group.items()}
 _LOGO = (ASSETS / "logo.svg").read_text(encoding="utf-8")
 _SIDEBAR_PIXELS = 272
-#: A scene's text and its figure share the page's width in this ratio.
-_TEXT_AND_FIGURE_WIDTHS = (0.32, 0.68)
 
 
 def run() -> None:
@@ -202,7 +201,8 @@ def _lay_out_page(session: Session, page_name: str) -> DeltaGenerator:
     current_talk = session.talk
     if current_talk is None or not talk.has_text_column(current_talk) or page_name == TEXT_PAGE:
         return container
-    text_column, page_column = container.columns(_TEXT_AND_FIGURE_WIDTHS, gap="small")
+    share = text_share(current_talk.scene)
+    text_column, page_column = container.columns((share, 1 - share), gap="small")
     with text_column, st.container(key="step", gap="xsmall"):
         if isinstance(current_talk, Course):
             course.show_step(session, current_talk)

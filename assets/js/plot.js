@@ -62,7 +62,8 @@ export class Plot {
   applyAppearance(plainFigure) {
     const { colours, minFontSize, zoom } = this.appearance;
     const figure = replaceColours(plainFigure, colours);
-    if (minFontSize) enlargeFonts(figure, minFontSize / zoom);
+    // A figure that Python has fitted to a talk has no room for larger type.
+    if (minFontSize && !figure.layout.meta.fitted) enlargeFonts(figure, minFontSize / zoom);
     return figure;
   }
 

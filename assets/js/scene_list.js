@@ -71,13 +71,16 @@ function createCard() {
 }
 
 /** Update a card. A scene with an answer has two cards, so `index` can differ from the card's position. */
-function fillCard(card, { index, key, label, text, warnings = [] }) {
+function fillCard(card, { index, key, label, html, warnings = [] }) {
   const [picture, name] = card.children;
   card.sceneIndex = index;
   card.title = [label, ...warnings].join("\n");
   card.classList.toggle("gcn-illegible", warnings.length > 0);
   card.ariaCurrent = index === current.selected;
-  picture.textContent = text;
+  if (picture.dataset.html !== html) {
+    picture.dataset.html = html;
+    picture.innerHTML = html; // Python has built it, and has escaped all of the author's text in it.
+  }
   name.textContent = warnings.length ? `⚠ ${label}` : label;
   if (picture.dataset.key === key) return;
   picture.dataset.key = key;

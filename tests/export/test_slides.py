@@ -37,6 +37,7 @@ from gcn_core.text.prose import Prose
 from tests.export.test_exports import chart
 from tests.support.files import compiled, converted, words, written
 from tests.support.graphs import AWKWARD, NASTY
+from tests.support.sizes import examples
 
 TYPED = r"50% of $x_1$ & <b>#2</b> \input{x} a--b ~^ Zoë"
 LOOPS = Scene(
@@ -105,6 +106,7 @@ def four_figures():
         st.tuples(st.sampled_from(["ab ", "W", "图", "x\n", ""]), st.integers(0, 300)), min_size=5, max_size=5
     )
 )
+@examples(24)
 @example([("", 0)] * 4 + [("x\n", 300)])
 def test_no_amount_of_text_makes_boxes_overlap(four_figures, amounts):
     roles = ("title", "text", "question", "answer", "remarks")

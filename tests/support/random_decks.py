@@ -10,7 +10,7 @@ from gcn_core.lessons.message_passing.settings import REACH_MODES
 from gcn_core.state.scenes import Deck, Scene
 
 #: The settings that change which figures a view has, each with the values to choose from.
-_VARIANTS = {
+VARIANTS = {
     ("matrices", "operator"): [{}, {}, {"view": "derive"}, {"view": "compare"}],
     ("matrices", "filters"): [{"lens": lens} for lens in LENSES],
     ("message-passing", "reach"): [{"reach_mode": mode} for mode in REACH_MODES],
@@ -21,7 +21,7 @@ _VARIANTS = {
     ("message-passing", "steps"): [{}, {}, {"aggregate": "attention"}, {"aggregate": "max", "update": "gru"}],
     ("train", "live"): [{}, {"model": "node2vec"}, {"model": "label-propagation"}],
 }
-_NAMES = {
+NAMES = {
     "numbers": [str(number) for number in range(1, 35)],
     "letters": [*"ABCDEFGHIJKLMNOPQRSTUVWXYZ", *"abcdefgh"],
     "long": [
@@ -53,7 +53,7 @@ VIEWS = list(_views())
 def random_graph(rng):
     """Return a connected graph of 3 to 34 nodes, most often a small one."""
     n = rng.choice([3, 4, 5, 5, 6, 7, 8, 10, 12, 16, 22, 34])
-    names = _NAMES[rng.choice(list(_NAMES))][:n]
+    names = NAMES[rng.choice(list(NAMES))][:n]
     pairs = {(rng.randrange(node), node) for node in range(1, n)}
     pairs |= {tuple(sorted(rng.sample(range(n), 2))) for _ in range(n // 2 + 1)}
     weights = rng.choice([[1], [1], [1], [0.5, 1, 2, 3.25]])
@@ -72,7 +72,7 @@ def random_scene(rng, views=VIEWS):
     changes = {"view": name, "norm": rng.choice(["sym", "sym", "row", "sum"])}
     if own and rng.random() < 0.4:
         changes["node"] = rng.choice(own.ids)
-    changes |= rng.choice(_VARIANTS.get((page, name), [{}]))
+    changes |= rng.choice(VARIANTS.get((page, name), [{}]))
     settings = Settings(graph=source, steps=6).with_changes(changes)
     words = {"text": rng.choice(_TEXTS)}
     if rng.random() < 0.25:

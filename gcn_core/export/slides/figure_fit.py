@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from gcn_core.export.charts import ChartRequest, printable_figure
 from gcn_core.export.print_layout import FRAME_TITLE_HEIGHT, as_still, for_print
 from gcn_core.figures.builder import PlotlyDict
@@ -12,11 +14,18 @@ from gcn_core.runtime.lazy import cached_property
 #: No type on a slide is smaller than this many pixels, and it has the second size wherever that fits.
 MIN_TYPE_SIZE = 15
 _GOOD_TYPE_SIZE = 16
+#: In a crowded figure, headings shrink to this size first.
+_HEADING_SIZE = 18
 MAX_ZOOM = 1.6
 #: Matrices are drawn anew for their room, so their zoom sets only their gaps, lines and titles.
-_MATRIX_ZOOM = 1.15
-#: A figure is stretched in one direction by at most this much more than it is zoomed.
+_MATRIX_ZOOMS = (0.92, 1.15)
+#: They are drawn at least this many pixels wide and high, and for type that is this much larger than it is.
+_MIN_MATRIX_ROOM = 150
+_MATRIX_SLACK = 1.01
+#: A figure is stretched in one direction by at most this much more than it is zoomed. One that is zoomed out
+#: may still reach the second multiple of its size on screen.
 _MAX_STRETCH = 1.5
+_MIN_STRETCHED_SIZE = 1.2
 #: Rooms are rounded down to a multiple of this, so that similar layouts share their figures.
 _SIZE_STEP = 4
 #: Plotly draws no smaller figure.
@@ -92,37 +101,48 @@ class FigureFitter:
         """Return the figure within this room, in the largest type that costs it nothing."""
         size = _rounded_down(width), _rounded_down(height - self.reserved_height)
         if size not in self._placed:
-            attempts = []
-            for sizes in (
-                (_GOOD_TYPE_SIZE, float("inf")),
-                (MIN_TYPE_SIZE, 18),
-                (MIN_TYPE_SIZE, MIN_TYPE_SIZE),
-            ):
-                attempts.append(self._fit(*size, *sizes))
-                if not any(_drawbacks(attempts[-1])):
-                    break
-            self._placed[size] = min(attempts, key=_drawbacks)
+            zoom = self._scale(*size)
+            if self._is_redrawn:
+                zoom = min(float(np.clip(zoom, *_MATRIX_ZOOMS)), min(size) / _MIN_MATRIX_ROOM)
+            self._placed[size] = self._best_fit(*size, zoom, MIN_TYPE_SIZE)
         return self._placed[size]
 
-    def _fit(self, width: int, height: int, min_type_size: float, max_type_size: float) -> PlacedFigure:
+    def place_in_talk(self, width: float, height: float, zoom: float) -> PlacedFigure:
+        """Return a new figure within this room at a given zoom, with no type under the size of a talk's."""
+        return self._best_fit(width, height - self.reserved_height, zoom, _GOOD_TYPE_SIZE)
+
+    @property
+    def _is_redrawn(self) -> bool:
+        """Whether it is drawn anew for each room. That would undo a zoom of the user's."""
+        return (
+            self._chart.redraw is not None and self._figure["layout"]["xaxis"].get("autorange") is not False
+        )
+
+    def _scale(self, width: float, height: float) -> float:
+        return min(width / self.width, height / self.height, MAX_ZOOM)
+
+    def _best_fit(self, width: float, height: float, zoom: float, smallest: float) -> PlacedFigure:
+        """Try ever smaller type: the smallest of it, then the largest, and then all of one size."""
+        attempts = []
+        for sizes in ((_GOOD_TYPE_SIZE, np.inf), (smallest, _HEADING_SIZE), (smallest, smallest)):
+            attempts.append(self._fit(width, height, zoom, *sizes))
+            if not any(_drawbacks(attempts[-1])):
+                break
+        return min(attempts, key=_drawbacks)
+
+    def _fit(self, width: float, height: float, zoom: float, smallest: float, largest: float) -> PlacedFigure:
         figure = self._figure
-        zoom = min(width / self.width, height / self.height, MAX_ZOOM)
-        is_zoomed_in = figure["layout"]["xaxis"].get("autorange") is False
-        if self._chart.redraw and not is_zoomed_in:
-            scale, zoom = zoom, min(_MATRIX_ZOOM, max(zoom, 0.8 * _MATRIX_ZOOM), min(width, height) / 150)
-            drawn = self._chart.redraw(width / zoom, height / zoom, 1.01 * min_type_size / zoom)
+        stretch = max(_MAX_STRETCH, _MIN_STRETCHED_SIZE / zoom)
+        if self._chart.redraw and self._is_redrawn:
+            drawn = self._chart.redraw(width / zoom, height / zoom, _MATRIX_SLACK * smallest / zoom)
             figure = for_print(drawn, 0, "paper", {}, animated=True)
-            size = (
-                min(figure["layout"]["width"], width / zoom),
-                min(figure["layout"]["height"], height / zoom),
-            )
-        else:
-            scale = zoom
-            stretch = max(_MAX_STRETCH, 1.2 / zoom)
-            size = min(width / zoom, stretch * self.width), min(height / zoom, stretch * self.height)
-        fitted = fit_figure(figure, *map(int, size), min_type_size / zoom, max_type_size / zoom)
+            stretch = 1
+        room = np.array([width, height]) / zoom
+        size = np.minimum(room, stretch * np.array([figure["layout"]["width"], figure["layout"]["height"]]))
+        fitted = fit_figure(figure, int(size[0]), int(size[1]), smallest / zoom, largest / zoom)
+        panel_scale = self._scale(width, height) if self._is_redrawn else zoom * min(1, fitted.squeeze)
         contents = content_of(fitted.figure), content_of(self._figure)
-        return PlacedFigure(fitted.figure, zoom, fitted.faults, *contents, scale * min(1, fitted.squeeze))
+        return PlacedFigure(fitted.figure, zoom, fitted.faults, *contents, panel_scale)
 
 
 def _rounded_down(pixels: float) -> int:

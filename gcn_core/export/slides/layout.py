@@ -78,6 +78,18 @@ def lay_out(slide: Slide) -> Layout:
     return Layout(title, above=_text_column(texts, top + GAP, CONTENT_WIDTH, _TEXT_ONLY_SCALE))
 
 
+def lay_out_figures(slide: Slide, width: float, top: float) -> Layout | None:
+    """Place only a slide's formula, figures and remarks, in a column and in type of full size, if they fit."""
+    start = Layout(title=None, side_width=CONTENT_WIDTH - GUTTER - width)
+    arrangements = []
+    for n_omitted, rows in _ever_fewer_figures(slide):
+        one = _arrange(start, {}, slide, rows, top, scale=1)
+        zoom = one.grid.largest_zoom(one.room)
+        if zoom >= _MIN_ZOOM:
+            arrangements.append(replace(one, cost=_OMISSION_COST * n_omitted + smallness_cost(zoom)))
+    return _best_layout(arrangements) if arrangements else None
+
+
 @dataclass(frozen=True)
 class _Arrangement:
     """A slide's text in its place, with the room that is left to figures which have not been fitted yet."""
@@ -170,14 +182,17 @@ def _last_resort(slide: Slide, texts: Mapping[str, Prose], top: float) -> _Arran
 
 def _side_widths(texts: Mapping[str, Prose], picture: Picture | None) -> Sequence[float]:
     """Return the widths to try for the column at the left. Short lines take no more than they need."""
-    needed = 0.0
-    for role, text in texts.items():
-        rows = text_rows(text, CONTENT_WIDTH / FONT_SIZES[role], bold=role == "question")
-        ends = (piece.x + piece.width for row in rows for piece in row.pieces)
-        needed = max(needed, FONT_SIZES[role] * (max(ends, default=0) + 1))
+    needed = max((width_of_lines(text, role) for role, text in texts.items()), default=0)
     if picture or needed > _SIDE_WIDTHS[0]:
         return _SIDE_WIDTHS
     return [math.ceil(needed), *(width for width in _SIDE_WIDTHS if width < needed)]
+
+
+def width_of_lines(text: Prose, role: str) -> float:
+    """Return the width of a column in which none of a text's lines breaks, unless it would on a whole slide."""
+    rows = text_rows(text, CONTENT_WIDTH / FONT_SIZES[role], bold=role == "question")
+    ends = (piece.x + piece.width for row in rows for piece in row.pieces)
+    return FONT_SIZES[role] * (max(ends, default=0) + 1)
 
 
 def _ever_fewer_figures(slide: Slide) -> Iterator[tuple[int, _Rows]]:

@@ -13,6 +13,8 @@ _ENTRY_GAP = 5
 _ROW_PADDING = 3
 _MIN_ROW_HEIGHT = 16
 _LEGEND_PADDING = 10
+#: A name counts as this much wider than measured, since a row that wraps by surprise would cover something.
+_SLACK = 1.02
 #: A legend's names are shortened if it would take more than this share of the figure's height.
 _MAX_LEGEND_SHARE = 0.3
 #: Shortened names are at least this many ems wide.
@@ -39,7 +41,7 @@ def fit_legend(draft: Draft) -> float:
 
     names = [entry["name"] for entry in entries]
     for n_columns in range(1, len(entries) + 1):
-        max_ems = (width / n_columns - _SYMBOL_WIDTH - _ENTRY_GAP - 2) / size
+        max_ems = (width / n_columns - _SYMBOL_WIDTH - _ENTRY_GAP - 2) / size / _SLACK
         if n_columns > 1 and max_ems < _MIN_ENTRY_EMS:
             break
         for entry, name in zip(entries, names, strict=True):
@@ -52,7 +54,7 @@ def fit_legend(draft: Draft) -> float:
 
 def _legend_height(names: list[str], size: float, width: float) -> float:
     # Where one row is too few, Plotly gives every entry the width of the widest.
-    widths = [size * label_width(name) + _SYMBOL_WIDTH + _ENTRY_GAP + 1 for name in names]
+    widths = [_SLACK * size * label_width(name) + _SYMBOL_WIDTH + _ENTRY_GAP + 1 for name in names]
     n_columns = len(names) if sum(widths) < width else max(1, int(width // max(widths)))
     row_height = max(LINE_SPACING * size, _MIN_ROW_HEIGHT) + _ROW_PADDING
     return math.ceil(len(names) / n_columns) * row_height + _LEGEND_PADDING

@@ -41,9 +41,10 @@ class NodeNames:
         self._area = draft.area_of(number)
         self._points = np.column_stack(self._area.to_pixels(self._trace["x"], self._trace["y"]))
         n_points = len(self._points)
+        shown = [state.get("text", []) for state, _frames in draft.text_states(number)]
+        padded = [texts + [""] * (n_points - len(texts)) for texts in shown]
         #: For each node, the widest text that any frame gives it.
-        lists = [texts + [""] * (n_points - len(texts)) for texts in draft.values(number, "text")]
-        self._texts = [max(texts, key=label_width) for texts in zip(*lists, strict=False)]
+        self._texts = [max(texts, key=label_width) for texts in zip(*padded, strict=False)]
         self._sizes = per_point(self._trace["textfont"]["size"], n_points)
         self._positions = per_point(self._trace.get("textposition", _INSIDE), n_points)
         self._focus = self._trace.get("focus")

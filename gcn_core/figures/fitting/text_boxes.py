@@ -212,7 +212,7 @@ def annotation_box(draft: Draft, annotation: PlotlyDict) -> TextBox | None:
     y -= _ANCHOR_SIGNS.get(annotation.get("yanchor", ""), 0) * (height / 2 + border)
     rect = text_rect(label, size, x - width / 2, y - height / 2 + _BASELINE * size)
     if annotation.get("textangle"):
-        rect = Rect(x + rect.top - y, y - width / 2, x + rect.bottom - y, y + width / 2)
+        rect = Rect.around(x, y, height, width)
     return TextBox(label, rect, size, area, annotation.get("text_role"))
 
 

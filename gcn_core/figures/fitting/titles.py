@@ -14,6 +14,8 @@ from gcn_core.figures.plots import spread_apart
 _GAP = 4
 #: Titles of neighbouring panels are at least twice so many ems apart.
 _MARGIN = 0.35
+#: An upright title keeps so many more ems from the ticks, since the tails of its letters point at them.
+_UPRIGHT_MARGIN = 0.15
 #: The least distance between two curves' names, in ems.
 _NAME_SPACING = 1.05
 
@@ -37,7 +39,7 @@ class Title:
         half_depth = size * (1 + LINE_SPACING * (count_lines(text) - 1)) / 2
         if self.side == "left":
             edge = min([rect.left, *(box.rect.left for box in tick_boxes(self.area, "y"))])
-            x = edge - _GAP - half_depth
+            x = edge - _GAP - half_depth - _UPRIGHT_MARGIN * size
             y = np.clip((rect.top + rect.bottom) / 2, start + half_length, end - half_length)
         else:
             x = np.clip((rect.left + rect.right) / 2, start + half_length, end - half_length)
