@@ -9,7 +9,7 @@ import { Plot } from "./plot.js";
 const COURSE_WINDOW_HEIGHT = 720;
 const MAX_COURSE_ZOOM = 1.4;
 /** A row wraps when its figures would be narrower than this fraction of their designed width. */
-const MIN_FIGURE_FRACTION = 0.7;
+const MIN_FIGURE_FRACTION = 0.66;
 const MIN_COURSE_FONT_SIZE = 13;
 const PICKED_OUTLINE_WIDTH = 5;
 
@@ -18,6 +18,20 @@ class CoursePlot extends Plot {
   constructor(onClick) {
     super(loadSharedPlotly, () => {});
     this.onClick = onClick;
+    /** Plotly reports a click at the end of any touch, even of one that has scrolled the page. */
+    this.isScrolling = false;
+    this.plot.addEventListener("pointercancel", () => (this.isScrolling = true));
+    this.plot.addEventListener("pointerdown", () => this.beginClick(), true);
+    this.plot.addEventListener("touchend", (event) => {
+      // The mouse events with which a browser follows a tap would be a second click.
+      if (event.cancelable && event.target.matches(".nsewdrag")) event.preventDefault();
+    });
+  }
+
+  /** Plotly looks for the point under the pointer only every 50 ms. A quick click would count for the last one. */
+  beginClick() {
+    this.isScrolling = false;
+    if (this.plot.data) this.Plotly.Fx.unhover(this.plot);
   }
 
   figureToShow(data) {
@@ -40,7 +54,8 @@ class CoursePlot extends Plot {
   addPlotListeners() {
     this.plot.on("plotly_click", ({ points: [point] }) => {
       const { meta } = point.data;
-      if (meta) this.onClick(meta.row ? settingsForClick(point) : null, Array.isArray(point.pointNumber));
+      if (!meta || this.isScrolling) return;
+      this.onClick(meta.row ? settingsForClick(point) : null, Array.isArray(point.pointNumber));
     });
     this.plot.on("plotly_hover", ({ points: [point] }) => {
       this.container.classList.toggle("gcn-clickable", Boolean(point.data.meta?.row));

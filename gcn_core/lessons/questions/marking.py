@@ -23,7 +23,7 @@ from gcn_core.text.expressions import TypedNumber, is_same_number
 from gcn_core.text.translation import _, join_sentences, ngettext
 
 #: A decimal within this share of the answer is called close.
-CLOSE_SHARE = 0.05
+_CLOSE_SHARE = 0.05
 #: The values that round to a number with two decimals, or are cut to it, lie within less than this.
 _TWO_DECIMALS_RANGE = 0.02
 #: A cell of a matrix is given by its row and its column.
@@ -148,12 +148,18 @@ def _grade(number: TypedNumber, answers: Sequence[float], mistaken_values: Seque
         return _Grade.AMBIGUOUS
     if any(map(number.matches, answers)):
         return _Grade.RIGHT
-    answer = answers[0]
-    is_near = may_be_right or abs(number.value - answer) < CLOSE_SHARE * abs(answer)
-    is_whole = is_same_number(answer, round(answer))
-    if number.digits and is_near and not is_whole:
+    near = near_range(answers[0])
+    if number.digits and near and (may_be_right or near[0] < number.value < near[1]):
         return _Grade.CLOSE
     return _Grade.WRONG
+
+
+def near_range(answer: float) -> tuple[float, float] | None:
+    """Return the ends of the range in which a decimal is called close. A whole number has no such range."""
+    if is_same_number(answer, round(answer)):
+        return None
+    margin = _CLOSE_SHARE * abs(answer)
+    return answer - margin, answer + margin
 
 
 def differs_from_all(value: float, answers: Sequence[float]) -> bool:

@@ -9,15 +9,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from gcn_core.lessons.questions.marking import (
-    CLOSE_SHARE,
     describe_wrong_count,
     differs_from_all,
     judge_reply,
     label_rows,
+    near_range,
 )
 from gcn_core.lessons.questions.question import AnswerKey, Question
 from gcn_core.lessons.questions.replies import read_nodes
-from gcn_core.text.expressions import is_same_number
 
 #: Data in the form that the browser's scripts take.
 Json = dict[str, Any]
@@ -80,17 +79,14 @@ def _matrix_key(question: Question, key: AnswerKey) -> Json:
 
 
 def _entry(answers: Sequence[float], mistaken_values: Sequence[float]) -> Json:
-    """Return the ranges for one number. ``near`` holds the decimals that are close, but a count has none."""
-    answer = float(answers[0])
-    margin = CLOSE_SHARE * abs(answer)
-    is_whole = is_same_number(answer, round(answer))
+    """Return the ranges for one number. ``near`` holds the decimals that are close, if any are."""
     mistakes = [
         _target(value) | {"isDistinct": differs_from_all(value, answers)} for value in mistaken_values
     ]
     return {
         "answers": [_target(value) for value in answers],
         "mistakes": mistakes,
-        "near": None if is_whole else [answer - margin, answer + margin],
+        "near": near_range(float(answers[0])),
     }
 
 
