@@ -26,6 +26,7 @@ from gcn_core.lessons.common.view import Chart, View
 from gcn_core.state.scenes import TEXT_PAGE
 from gcn_core.state.talk import Talk
 from gcn_core.text.languages import current_language
+from gcn_core.text.markdown import parse_markdown
 from gcn_core.text.translation import _
 from gcn_ui import controls, training_downloads
 from gcn_ui.components import mount
@@ -162,7 +163,7 @@ def _describe_talk(talk: Talk | None) -> dict[str, Any] | None:
     scenes = talk.deck.scenes
     scene_number = talk.index + 1
     heading = f"{scene_number} / {len(scenes)} · {talk.scene.title}"
-    lines = [heading, talk.scene.question, talk.scene.notes]
+    lines = [heading, parse_markdown(talk.scene.question).text, talk.scene.notes]
     if scene_number < len(scenes):
         next_scene = scenes[talk.index + 1]
         lines.append(_("Next: {title}", title=next_scene.title))

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.export.charts import FORMATS, available_formats
 from gcn_core.export.decks import SLIDE_FORMATS
+from gcn_core.export.slides.talk_view import fit_to_talk
 from gcn_core.figures.theme import DARK
 from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_spec, view_title
 from gcn_core.lessons.common.charts import NETWORK_CHART
@@ -63,14 +64,16 @@ def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any]
     if asking_scene is not None:
         view = before_answer(view, asking_scene)
     # With the controls on, the other figures appear, unless they may hold the answer.
-    if session.is_projected or (
-        asking_scene is not None and not asking_scene.task and context.settings.figures
-    ):
+    holds_figures_back = asking_scene is not None and not asking_scene.task and bool(context.settings.figures)
+    if session.is_projected or holds_figures_back:
         view = view.for_projector(context.settings.figures)
         main_part = view
     else:
         main_part = view.for_projector(())
     session.view = view
+    projected_scene = _projected_scene(session)
+    if projected_scene is not None:
+        view = main_part = fit_to_talk(view, projected_scene)
     heading.show(session, view)
     with st.container(key="formula"):
         if view.formula:
@@ -142,7 +145,7 @@ def _min_font_size(session: Session) -> int:
     scene = _projected_scene(session)
     if scene is None:
         return 0
-    if scene.text or scene.task:
+    if scene.text or scene.task or scene.picture:
         return _MIN_FONT_SIZE_BESIDE_TEXT
     return _MIN_FONT_SIZE_PROJECTED
 

@@ -18,7 +18,7 @@ export class Chart extends Plot {
     /** The latest step of a live training figure, or null if the figure is still the one that Python drew. */
     this.liveFigure = null;
     this.name = "";
-    /** The axes that the user has zoomed here, each with the range that Python had given it, as JSON. */
+    /** The axes that the user has zoomed here, each with its unzoomed range as JSON once Python has sent that. */
     this.zoomedAxes = new Map();
     this.isResettingZoom = false;
     this.livePlayer = new LivePlayer((figure, caption) => {
@@ -41,14 +41,13 @@ export class Chart extends Plot {
 
   /** A zoom ends when a setting changes the range of its axis, since it might then show nothing. */
   dropOutdatedZoom() {
-    const isOutdated = [...this.zoomedAxes].some(([axis, range]) => range !== this.unzoomedRange(axis));
-    if (isOutdated) this.resetZoom();
-  }
-
-  unzoomedRange(axis) {
-    const { layout } = this.figure;
-    const unzoomed = layout.meta.unzoomed ?? {};
-    return JSON.stringify((axis in unzoomed ? unzoomed[axis] : layout[axis]?.range) ?? null);
+    for (const [axis, range] of Object.entries(this.figure?.layout.meta.unzoomed ?? {})) {
+      if (!this.zoomedAxes.has(axis)) continue;
+      const unzoomed = JSON.stringify(range);
+      const hasChanged = (this.zoomedAxes.get(axis) ?? unzoomed) !== unzoomed;
+      if (hasChanged) this.resetZoom();
+      else this.zoomedAxes.set(axis, unzoomed);
+    }
   }
 
   resetZoom() {
@@ -63,7 +62,7 @@ export class Chart extends Plot {
     if (this.isResettingZoom || keys.length === 0) return;
     for (const key of keys) {
       const [axis] = key.split(".");
-      this.zoomedAxes.set(axis, this.unzoomedRange(axis));
+      this.zoomedAxes.set(axis, null);
     }
     send("zoom", { chart: this.name, ranges: this.exportState().ranges });
   }

@@ -82,12 +82,14 @@ def file_suffix(chart: Chart, kind: str) -> str:
 def printable_figure(chart: Chart, request: ChartRequest, frame: int | None = None) -> PlotlyDict:
     """Return the figure as the user left it, laid out for a file. ``frame`` overrides the request's."""
     figure = chart.figure
+    # In a web page, a click in the legend can switch a trace on again.
+    switched_off = "legendonly" if request.format == "html" else False
     for number, trace in enumerate(figure["data"]):
         if number in (request.hidden or ()):
-            trace["visible"] = False
+            trace["visible"] = switched_off
         elif trace.get("visible") == "legendonly":
             # It starts switched off. If the browser has not listed it as hidden, the user switched it on.
-            trace["visible"] = request.hidden is not None
+            trace["visible"] = switched_off if request.hidden is None else True
     if request.selected and chart.network:
         figure["data"] = with_selection(figure["data"], *chart.network, request.selected)
     if frame is None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from gcn_core.export.course.page import is_course
 from gcn_core.export.decks import IMAGE_FORMATS, export_deck
 from gcn_core.export.tasks import slugify
 from gcn_core.state.deck_files import read_deck, write_deck
@@ -93,6 +94,8 @@ def _show_export_menu(session: Session) -> None:
         export_button("PowerPoint", "pptx")
         export_button("Beamer", "beamer")
         hint = _("A single file that works offline and keeps the tooltips and animations.")
+        if is_course(session.tab_state.decks.deck):
+            hint = _("This deck has exercises, so the file is a course that marks answers offline.")
         export_button(_("Web page"), "html", help=hint)
     st.caption(_("As a ZIP file with a separate image of each figure"))
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):

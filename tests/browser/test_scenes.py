@@ -11,7 +11,8 @@ from gcn_core.state.scenes import Deck, Scene
 
 pytestmark = pytest.mark.slow
 
-RUNS = "traces.filter((trace) => trace.showlegend).map((t) => [t.name, t.line.color, t.visible !== 'legendonly'])"
+RUNS = """traces.filter((trace) => trace.showlegend)
+    .map((trace) => [trace.name, trace.line.color, trace.visible !== "legendonly"])"""
 
 
 def add_to_deck(user):

@@ -85,6 +85,7 @@ def test_an_animation_that_ends_in_the_answer_opens_at_its_start():
     assert "no difference" not in json.dumps(question.figures[0].still)
 
 
+@pytest.mark.slow
 def test_a_training_that_the_reveal_only_replays_keeps_its_result_back():
     scene = replace(scene_of("train", epoch=0), question="How far does it get?", reveal={"epoch": None})
     assert not words(opening(scene))

@@ -5,12 +5,14 @@ from urllib.parse import parse_qsl
 import pytest
 
 from gcn_core import ExplorerError
+from gcn_core.export.print_layout import at_frame
 from gcn_core.export.slides.plan import deck_slides
 from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.common.chart_states import hidden_entries
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.links import link_query, read_link
+from gcn_core.state.locations import Location
 from gcn_core.state.scene_figures import figure_choice, with_answer_figures, with_figures
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.state.tab_state import TabState
@@ -147,3 +149,25 @@ def test_a_state_for_what_a_figure_lacks_changes_nothing():
         view_of(scene_of("matrices", graph="four-node", chart_states=text))[0] for text in ("", states)
     )
     assert [chart.figure for chart in changed.charts] == [chart.figure for chart in plain.charts]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("page", "settings"), EVERY_PICTURE)
+def test_any_entry_of_any_legend_can_stay_switched_off(page, settings):
+    tab = TabState()
+    tab.show(Location(scene_of(page, **settings)))
+    switched_off = {}
+    for chart in view_of(tab.editor.scene())[0].charts:
+        figure = chart.figure
+        in_legend = [trace for trace in figure["data"] if trace.get("showlegend")]
+        if in_legend:
+            # Plotly switches a whole group with its entry.
+            entry = in_legend[-1]
+            group = entry.get("legendgroup", object())
+            numbers = [i for i, t in enumerate(figure["data"]) if t is entry or t.get("legendgroup") == group]
+            switched_off[chart.name] = numbers
+            tab.editor.set_chart_state(chart.name, {"hidden": hidden_entries(figure, numbers)})
+    for chart in view_of(tab.editor.scene())[0].charts if switched_off else ():
+        traces = at_frame(chart.figure, chart.n_frames - 1)["data"]
+        hidden = [number for number, trace in enumerate(traces) if trace.get("visible") == "legendonly"]
+        assert hidden == switched_off.get(chart.name, [])

@@ -209,6 +209,7 @@ def test_a_reveal_adds_and_takes_away_runs_in_the_talk_as_on_slides():
     assert curves(on_screen(other)) == before
 
 
+@pytest.mark.slow
 def test_runs_that_answer_a_question_wait_for_the_reveal():
     tab = TabState()
     tab.decks.add_scene(scene_with({"model": "mlp", "steps": 3}, question="Which is better?"))
@@ -239,6 +240,7 @@ def test_a_single_run_needs_no_record_and_other_pages_carry_none():
     assert "Secret" not in link_query(private)
 
 
+@pytest.mark.slow
 def test_a_large_earlier_run_does_not_start_by_itself():
     large = scene_with({"hidden": 4096, "layers": 64})
     assert trains_large_model(large) and not trains_large_model(scene_with({"model": "mlp"}))

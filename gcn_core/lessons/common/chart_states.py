@@ -64,7 +64,7 @@ def legend_entries(figure: PlotlyDict) -> dict[str, list[int]]:
     n_of_rank: Counter[int] = Counter()
     entries = {}
     for number, trace in enumerate(traces):
-        if not trace.get("showlegend"):
+        if not trace.get("showlegend") or trace.get("visible") is False:
             continue
         rank = trace.get("legendrank", _DEFAULT_RANK)
         group = trace.get("legendgroup")
