@@ -18,7 +18,7 @@ import gcn_core as gcn
 from gcn_core import ExplorerError
 from gcn_core.graphs.graph import adjacency_matrix
 from gcn_core.graphs.node_data import with_labels
-from gcn_core.learning.explanation import networks
+from gcn_core.learning.explanation import modules, networks
 from gcn_core.learning.explanation.attention import read_attention
 from gcn_core.learning.fast.receptive_field import Problem, ReceptiveField
 from gcn_core.learning.fast.trainer import restore_network
@@ -230,6 +230,14 @@ def test_a_module_is_explained_exactly(name, directed):
     for a, b in all_edges(graph):
         after = pyg_probabilities(model, remove_by_hand(data, a, b, not directed), node)
         assert explanation.edges.get((a, b), 0) == pytest.approx((before - after)[before.argmax()], abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", [TwoLayers, ChangesItsInput])
+def test_batches_of_a_modules_copies_do_not_affect_each_other(kind, monkeypatch):
+    model = kind()
+    in_one_batch = explanation_of(model)
+    monkeypatch.setattr(modules, "_BATCH_NODES", 2 * N_NODES + 2)
+    assert_same_effects(explanation_of(model), in_one_batch)
 
 
 def explanation_of(model, data=None, **options):

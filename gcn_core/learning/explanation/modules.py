@@ -182,8 +182,10 @@ class ModulePredictor:
             return None
         # The copy in the middle has no edges, which shows if one copy has a bearing on another.
         copies, rows = part.copies_without(np.array([_Part.NO_EDGE, _Part.ALL_EDGES, _Part.NO_EDGE]))
+        features = copies.x
         with suppress(Exception):
             if self._is_unchanged(copies, rows[::2]):
+                part.share_features_if_intact(features)
                 # On a regular graph the part can look just like the whole, however far the module sees.
                 without_far_edges = _with_own_features(self._without_edges(far_edges))
                 return part if self._is_unchanged(without_far_edges, [self.node]) else None
@@ -246,25 +248,42 @@ class _Part:
         self.columns = np.flatnonzero(is_inside[ends].any(axis=0))
         self._ends = local_index[ends[:, self.columns]]
         self._edge_of_column = edge_numbers.of(*ends[:, self.columns])
+        self._shares_features = False
+        self._features_by_count: dict[int, Tensor] = {}
+
+    def share_features_if_intact(self, features: Tensor) -> None:
+        """Let batches of one size share their ``x``, if the module has left these copies of it unchanged."""
+        if _has_feature_matrix(self._data):
+            n_copies = len(features) // len(self.nodes)
+            self._shares_features = torch.equal(features, self._repeat_nodes(self._data.x, n_copies))
 
     def copies_without(self, removed: Array) -> tuple[Data, list[int]]:
         """Return one graph with a copy of the part for each removed edge, and the node's row in each."""
         is_kept = (removed[:, None] != self._edge_of_column) & (removed[:, None] != self.ALL_EDGES)
         copies, columns = is_kept.nonzero()
         offsets = len(self.nodes) * np.arange(len(removed))
-        node_rows = torch.from_numpy(np.tile(self.nodes, len(removed)))
         edge_rows = torch.from_numpy(self.columns[columns])
 
         batch = copy(self._data)
         for key, value in self._data.items():
             if key == "edge_index":
                 batch[key] = torch.from_numpy(self._ends[:, columns] + offsets[copies]).to(value.device)
+            elif key == "x" and self._shares_features:
+                batch[key] = self._shared_features(len(removed))
             elif isinstance(value, Tensor) and self._data.is_node_attr(key):
-                batch[key] = value.index_select(0, node_rows.to(value.device))
+                batch[key] = self._repeat_nodes(value, len(removed))
             elif isinstance(value, Tensor) and self._data.is_edge_attr(key):
                 batch[key] = value.index_select(0, edge_rows.to(value.device))
-        batch.num_nodes = len(node_rows)
+        batch.num_nodes = len(self.nodes) * len(removed)
         return batch, (offsets + self._row).tolist()
+
+    def _shared_features(self, n_copies: int) -> Tensor:
+        if n_copies not in self._features_by_count:
+            self._features_by_count[n_copies] = self._repeat_nodes(self._data.x, n_copies)
+        return self._features_by_count[n_copies]
+
+    def _repeat_nodes(self, value: Tensor, n_copies: int) -> Tensor:
+        return value.index_select(0, torch.tensor(np.tile(self.nodes, n_copies), device=value.device))
 
 
 def _is_edge_list(value: Any) -> bool:
