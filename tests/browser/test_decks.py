@@ -47,7 +47,7 @@ def test_writing_a_deck_and_taking_it_away(visit):
     user.sees("Answer of 1")
     user.press("Add text")
     user.sees("Title of scene 2")
-    user.page.get_by_label("Text", exact=True).fill("**So** far")
+    user.page.get_by_role("textbox", name="Text", exact=True).fill("**So** far")
     saved = json.loads(user.download(lambda: user.press("Save")))["scenes"]
     assert [each["page"] for each in saved] == ["matrices", "deck", "home"] and saved[1][
         "text"
@@ -68,7 +68,7 @@ def test_writing_a_deck_and_taking_it_away(visit):
     user.at_rest(1)
     user.press("Reveal")
     user.press("Next")
-    user.sees("**So** far")
+    expect(user.page.locator(".st-key-text-alone strong")).to_have_text("So")
     user.press("Next")
     user.at_rest(3)
 

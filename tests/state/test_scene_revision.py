@@ -101,7 +101,7 @@ def test_a_scene_that_another_tab_has_moved_or_deleted_is_not_lost(tab, order, t
 def test_text_alone_is_saved_and_makes_no_course_of_a_lecture(tab):
     tab.tab_state.decks.add_scene(Scene(TEXT_PAGE, text="Today", afterword="Tomorrow"), 0)
     saved = write_deck(tab.tab_state.decks.deck)
-    assert json.loads(saved)["version"] == 2
+    assert json.loads(saved)["version"] == 3
     assert read_deck(saved.encode()).scenes[0].text == "Today"
     talk = tab.tab_state.present(tab.tab_state.decks.entry_id)
     assert not isinstance(talk, Course)

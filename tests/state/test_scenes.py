@@ -15,6 +15,8 @@ from gcn_core.state.deck_files import read_deck, write_deck
 from gcn_core.state.lectures import COURSE_NAME, LECTURES, load_lecture
 from gcn_core.state.links import link_query, read_link
 from gcn_core.state.scenes import Deck, Scene
+from gcn_core.text.markdown import parse_markdown
+from gcn_core.text.prose import Prose
 from scripts import build_course, build_lectures
 from tests.state.helpers import GRAPH, SAVED, SCENE, assert_same_picture
 from tests.support.damage import damaged, damaged_json
@@ -47,7 +49,7 @@ def test_a_large_graph_has_no_link():
     [
         (DECK[:-9], "not valid JSON"),
         ("[1]", "not a GCN Explorer deck"),
-        (DECK.replace('"version": 2', '"version": 3'), "newer"),
+        (DECK.replace('"version": 3', '"version": 4'), "newer"),
         (DECK.replace('"norm": "row"', '"norm": "rows"'), "damaged.*norm"),
         (json.dumps(json.loads(DECK) | {"graphs": {}}), "graph of the scene.*missing"),
     ],
@@ -90,10 +92,11 @@ def test_the_shipped_course_is_what_its_script_writes():
     assert write_deck(load_lecture(COURSE_NAME)) == write_deck(Deck("Start here", build_course.STEPS))
 
 
-def test_a_deck_of_format_2_opens_and_every_deck_is_written_in_that_format():
+def test_a_deck_of_format_2_opens_and_every_deck_is_written_in_format_3():
     (step,) = read_deck((SAVED / "deck-2.json").read_bytes()).scenes
-    assert (step.text, step.task, step.afterword) == ("Divide by the *degree*.", "entry", "Rows sum to 1.")
-    assert [json.loads(write_deck(Deck("", (scene,))))["version"] for scene in (step, SCENE)] == [2, 2]
+    assert parse_markdown(step.text) == Prose.plain("Divide by the *degree*.")
+    assert (step.task, step.afterword) == ("entry", "Rows sum to 1.")
+    assert [json.loads(write_deck(Deck("", (scene,))))["version"] for scene in (step, SCENE)] == [3, 3]
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,13 @@ import pytest
 from scripts.catalogues import MARKERS
 from tests.support.server import ROOT
 
-#: What is printed in a terminal stays English, and the vocabulary holds words of other people's files.
+#: What is printed in a terminal stays English. The last two hold words of other people's files, and of LaTeX.
 UNTRANSLATED = (
     "gcn_core/cli/",
     "gcn_ui/launch.py",
     "gcn_ui/addresses.py",
     "gcn_core/files/readers/vocabulary.py",
+    "gcn_core/text/maths_commands.py",
 )
 PATHS = sorted([*ROOT.glob("gcn_*/**/*.py"), *ROOT.glob("pages/*.py")])
 NAMES = [path.relative_to(ROOT).as_posix() for path in PATHS]

@@ -391,11 +391,13 @@ def terms_in(text: str, first: Iterable[str] = ()) -> list[Term]:
     >>> [term.title for term in terms_in("Self-loops change the degrees.", first=["normalisation"])]
     ['Normalisation', 'Degree', 'Self-loop']
     """
-    used = [key for key, term in GLOSSARY.items() if _is_used(_(term.name), text)]
+    lower_case = text.lower()
+    used = [key for key, term in GLOSSARY.items() if _is_used(_(term.name).lower(), lower_case)]
     return [GLOSSARY[key] for key in dict.fromkeys([*first, *used])]
 
 
 def _is_used(name: str, text: str) -> bool:
     if len(name) == 1:  # A single Chinese character is part of too many other words.
         return False
-    return bool(re.search(f"(?<![a-z]){re.escape(name)}s?(?![a-z])", text, re.IGNORECASE))
+    # The first test rules out most terms, and is far quicker than the second.
+    return name in text and bool(re.search(f"(?<![a-z]){re.escape(name)}s?(?![a-z])", text))
