@@ -435,7 +435,7 @@ def test_the_numbers_of_h_are_printed_on_the_karate_club(norm, layer, factor):
 def test_the_key_names_the_marks_that_are_drawn(shown_as):
     def key(**settings):
         traces = view("depth", shown_as=shown_as, **settings).charts[0].figure["data"]
-        return " ".join(traces[-1]["text"])
+        return " ".join(text for trace in traces if trace.get("text_role") == "key" for text in trace["text"])
 
     assert "Shade" in key() and "Training node" in key() and "No label" not in key()
     assert "Training node" not in key(graph="ring")

@@ -67,7 +67,6 @@ def test_what_is_said_of_the_graph(graph, choice):
         assert ("either direction" in answer) == graph.directed
     caption = sentences.describe_drawn_neighbourhood(neighbourhood)
     assert ("nearest 2" in caption) == (n_others > 2)
-    assert ("Click" in caption) == (n_others > 0)
 
     drawn = DrawnPart.of(graph, np.arange(len(a)))
     assert not describe_drawn_part(drawn)

@@ -79,7 +79,7 @@ def lay_out(slide: Slide) -> Layout:
 
 
 def lay_out_figures(slide: Slide, width: float, top: float) -> Layout | None:
-    """Place only a slide's formula, figures and remarks, in a column and in type of full size, if they fit."""
+    """Place only a slide's formula, figures and remarks, in a column and in full-size type, if they fit."""
     start = Layout(title=None, side_width=CONTENT_WIDTH - GUTTER - width)
     arrangements = []
     for n_omitted, rows in _ever_fewer_figures(slide):
@@ -189,7 +189,7 @@ def _side_widths(texts: Mapping[str, Prose], picture: Picture | None) -> Sequenc
 
 
 def width_of_lines(text: Prose, role: str) -> float:
-    """Return the width of a column in which none of a text's lines breaks, unless it would on a whole slide."""
+    """Return the width of a column in which only those lines break that would on a whole slide."""
     rows = text_rows(text, CONTENT_WIDTH / FONT_SIZES[role], bold=role == "question")
     ends = (piece.x + piece.width for row in rows for piece in row.pieces)
     return FONT_SIZES[role] * (max(ends, default=0) + 1)

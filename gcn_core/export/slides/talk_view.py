@@ -21,7 +21,7 @@ from gcn_core.text.markdown import parse_markdown
 
 #: The least and the greatest share of the window's width that a scene's text gets beside its figures.
 _TEXT_SHARES = (0.15, 0.32)
-#: These are in pixels: the page's width, where it starts under the talk's bar, and the frame round a question.
+#: In pixels: the page's width, where it starts under the talk's bar, and the frame round a question.
 _PAGE_WIDTH = 1200
 _PAGE_TOP = 84
 _FRAME_HEIGHT = 2 * GAP
@@ -30,7 +30,7 @@ _MIN_GROWING_SIZE = 12
 
 
 def text_share(scene: Scene) -> float:
-    """Return the share of the window's width that the scene's text gets. Short lines leave more to figures."""
+    """Return the share of the window's width that the scene's text gets. Short lines need less."""
     if scene.task or scene.picture:
         return _TEXT_SHARES[1]
     widest = max(width_of_lines(parse_markdown(text), "text") for text in (scene.text, scene.afterword))

@@ -100,8 +100,8 @@ def _set_fonts(draft: Draft, max_size: float) -> None:
         if "text" in trace.get("mode", "") or "text" in trace:
             trace["textfont"] = {"size": draft.layout["font"]["size"]} | trace.get("textfont", {})
             draft.edit(number, "textfont", limited)
-        if trace["type"] == "bar":
-            trace |= {"constraintext": "none", "cliponaxis": False} if "text" in trace else {}
+        if trace["type"] == "bar" and "text" in trace:
+            trace.update(constraintext="none", cliponaxis=False)  # Plotly would shrink the text to its bar.
 
 
 def _parts_with_fonts(part: Any) -> Iterator[PlotlyDict]:
