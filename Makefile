@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup
 
-.PHONY: run test test-all lint browser
+.PHONY: run test test-all lint browser site gpu-check
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py
@@ -18,6 +18,14 @@ lint: .venv/developing
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The course, the lectures and the manual as static pages, in the folder site/.
+site: .venv/installed
+	OMP_NUM_THREADS=1 $(BIN)/python -m scripts.site site
+
+# Needs an NVIDIA GPU, and fails without one.
+gpu-check: .venv/developing
+	$(BIN)/python -m benchmarks.gpu
 
 # Uses the Chromium or Chrome that is there. Otherwise Playwright fetches one.
 browser: .venv/developing

@@ -13,6 +13,8 @@ from gcn_core.lessons.catalogue import PAGES, Settings
 from gcn_core.lessons.common.glossary import GLOSSARY
 from gcn_core.lessons.common.specs import Topic
 from gcn_core.paths import APP_ROOT
+from gcn_core.text.languages import use_language
+from gcn_core.text.translation import _
 from gcn_ui.shell import PAGE_TITLES
 from scripts.manual_pictures import PICTURE_NAMES, write_pictures
 
@@ -25,12 +27,14 @@ END = "<!-- End of the generated part. -->"
 
 
 def glossary() -> str:
-    """Return each term with its meaning and the views that are about it, in alphabetical order."""
+    """Return each term with its meaning and the views that are about it, in the English alphabet's order."""
     sections = []
     for key, term in sorted(GLOSSARY.items(), key=lambda item: item[1].name.casefold()):
-        sections += [f"## {term.title}", term.meaning]
+        is_translated = _(term.name) != term.name
+        english = f" · {term.name}" if is_translated else ""
+        sections += [f"## {term.title}{english}", _(term.meaning)]
         links = [
-            f"- [{_topic(page, view).question}]({_example_link(page, view)})"
+            f"- [{_(_topic(page, view).question)}]({_example_link(page, view)})"
             for page, view in _all_views()
             if key in _topic(page, view).terms
         ]
@@ -67,6 +71,8 @@ def view_tables() -> str:
 def current_pages() -> dict[Path, str]:
     """Return the text that each page with a generated part should have."""
     parts = {DOCS / "glossary.md": glossary(), DOCS / "views.md": view_tables()}
+    with use_language("zh"):
+        parts[DOCS / "zh" / "glossary.md"] = glossary()
     pages = {}
     for path, part in parts.items():
         before, rest = path.read_text(encoding="utf-8").split(START)

@@ -56,7 +56,7 @@ class CoursePage {
   buildHeader() {
     this.title = element("h1");
     this.menu = element("select", { onchange: () => this.goTo(this.menu.selectedIndex) });
-    this.menu.setAttribute("aria-label", _("Step"));
+    this.menu.setAttribute("aria-label", _("Steps of the course"));
     this.menu.append(...this.outline.steps.map(() => new Option()));
     const choice = (label, action) =>
       button(label, () => {

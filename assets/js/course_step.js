@@ -34,8 +34,8 @@ export class CourseStep {
 
   /** The moved switches that the question depends on. */
   get asked() {
-    const entries = Object.entries(this.moved);
-    return Object.fromEntries(entries.filter(([setting]) => this.content.askedSettings.includes(setting)));
+    const settings = this.content.askedSwitches.map(({ setting }) => setting);
+    return Object.fromEntries(Object.entries(this.moved).filter(([setting]) => settings.includes(setting)));
   }
 
   /** The question as the switches now ask it, or undefined in a step without a task. */

@@ -78,11 +78,11 @@ export class CourseSwitches {
 
 /** Return sentences that say what a question is asked of, for a student who has moved its switches. */
 export function describeAskedSwitches(step) {
-  const [norm, loops] = step.switches;
+  const [norm, loops] = step.content.askedSwitches;
   const value = step.moved[norm.setting] ?? norm.own;
   const hasLoops = step.moved[loops.setting] ?? loops.own;
   const setting = hasLoops
-    ? _("The question now uses “{norm}” with self-loops, and not what the text describes.", { norm: value })
-    : _("The question now uses “{norm}” without self-loops, and not what the text describes.", { norm: value });
+    ? _("The question now uses “{norm}” with self-loops. The text is about the step's own settings.", { norm: value })
+    : _("The question now uses “{norm}” without self-loops. The text is about the step's own settings.", { norm: value });
   return [setting, norm.descriptions[norm.values.indexOf(value)]];
 }

@@ -1,12 +1,22 @@
 // Translation for the app's scripts. Python sends their messages, from the same catalogue as its own.
 // Exported pages include this file. See player.js for the rules that follow from that.
 
+const WIDE_CHARACTER = /[\u2e80-\uffef]/;
+/** Matches a placeholder, with any space that separates it from a Chinese character on either side. */
+const PLACEHOLDER = /(?:([\u2e80-\uffef]) )?\{(\w+)\}( (?=[\u2e80-\uffef]))?/g;
+
 let translations = {};
 
 /** Translate a message into the user's language, and fill in its placeholders. */
 export function _(message, values = {}) {
   const template = translations[message] ?? message;
-  return template.replace(/\{(\w+)\}/g, (placeholder, name) => values[name]);
+  // Chinese has a space beside Latin letters and digits, but not beside a Chinese name.
+  return template.replace(PLACEHOLDER, (placeholder, characterBefore, name, spaceAfter) => {
+    const value = String(values[name]);
+    const before = characterBefore && !WIDE_CHARACTER.test(value.charAt(0)) ? `${characterBefore} ` : characterBefore;
+    const after = spaceAfter && !WIDE_CHARACTER.test(value.slice(-1)) ? spaceAfter : "";
+    return `${before ?? ""}${value}${after}`;
+  });
 }
 
 /** Use these translations from now on. */

@@ -12,6 +12,7 @@ from gcn_core.export.slides.plan import deck_slides
 from gcn_core.export.staging import build_scene_view
 from gcn_core.export.tasks import ExportProgress, ExportTask, render_figures, slugify
 from gcn_core.learning.run import Run
+from gcn_core.state.open_question import before_answer
 from gcn_core.state.scenes import Deck
 from gcn_core.text.characters import to_printable
 from gcn_core.text.translation import _
@@ -57,6 +58,8 @@ def _export_images(deck: Deck, kind: str, size: str) -> ExportTask:
                 state, ExportProgress.at_scene(number, deck), earlier_runs
             )
             earlier_runs = context.runs
+            if scene.reveal and state is scene:
+                view = before_answer(view, scene)
             if not context.graph.n_nodes:
                 continue
             if context.settings.figures:

@@ -1,5 +1,7 @@
 """The templates in ``assets/templates``. Each kind escapes what it is given in its own way."""
 
+import base64
+import gzip
 import re
 from functools import cache
 
@@ -7,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
+from gcn_core.figures import theme
 from gcn_core.paths import ASSETS
 from gcn_core.text.languages import current_language
 from gcn_core.text.latex import latex_for_document, prose_to_latex
@@ -29,6 +32,15 @@ _TEX = _PLAIN.overlay(
 )
 _TEX.filters |= {"prose": prose_to_latex, "tex": latex_for_document}
 _ENVIRONMENTS = {"py": _PLAIN, "html": _PLAIN.overlay(autoescape=True), "tex": _TEX}
+#: The colour of each variable of the style sheets, in the light theme.
+CSS_COLOURS = {
+    "paper": theme.PAPER,
+    "ink": theme.INK,
+    "panel": theme.EMPTY,
+    "line": theme.FAINT,
+    "muted": theme.MUTED,
+    "accent": theme.ACCENT,
+}
 
 
 def render_template(name: str, /, **values: object) -> str:
@@ -53,3 +65,15 @@ def plotly_source() -> Markup:
     from plotly.offline import get_plotlyjs
 
     return Markup(get_plotlyjs())
+
+
+@cache
+def packed_plotly() -> str:
+    """Return Plotly's source, gzipped and in Base64, which is two fifths of its size."""
+    return pack_text(plotly_source().encode())
+
+
+def pack_text(text: bytes) -> str:
+    """Return UTF-8 text gzipped and in Base64, for ``unpackText`` in ``assets/js/notebook_plotly.js``."""
+    compressed = gzip.compress(text, compresslevel=6, mtime=0)
+    return base64.b64encode(compressed).decode()

@@ -66,7 +66,10 @@ class Student(Visitor):
 
     def type_answer(self, text):
         self.page.locator("form :is(input, textarea)").fill(text)
-        self.page.locator("form .gcn-main").click()
+        if self.has_touch or self.page.locator("form textarea").count():
+            self.page.locator("form .gcn-main").click()
+        else:
+            self.page.keyboard.press("Enter")
 
     def place_of(self, row, column=None, trace="nodes"):
         return self.is_at(self.step).page.evaluate(_PLACE_OF_POINT, [trace, row, column])

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import gcn_core as gcn
-from gcn_core.export.display.plotly_copy import notebook_copy, packed_plotly
-from gcn_core.export.templates import plotly_source
+from gcn_core.export.display.plotly_copy import notebook_copy
+from gcn_core.export.templates import packed_plotly, plotly_source
 from gcn_core.figures import theme
 from tests.support.jupyter import JupyterLab
 

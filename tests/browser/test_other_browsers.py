@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 from selenium import webdriver
-from selenium.webdriver import ActionChains
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
+from gcn_core.state.scenes import Deck
+from tests.support.courses import course_html, task_scene
 from tests.support.programs import program
 from tests.support.server import PATIENCE, free_port
 
@@ -74,3 +76,27 @@ def test_it_draws_keeps_and_trains(name, request, server, monkeypatch):
         until("getComputedStyle(document.querySelector('.gcn-primary')).backgroundColor")
         == "rgb(29, 95, 194)"
     )
+
+
+@pytest.mark.parametrize("name", ["firefox", "webkit"])
+def test_an_exported_course_marks_switches_and_remembers(name, request, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "localhost,127.0.0.1")
+    driver = request.getfixturevalue(name)
+
+    def until(script):
+        return WebDriverWait(driver, PATIENCE, 0.05).until(
+            lambda _: driver.execute_script(f"return {script}")
+        )
+
+    course = tmp_path / "course.html"
+    scene = task_scene("gather", settings={"node": "2", "norm": "sum"})
+    course.write_bytes(course_html(Deck("", (scene,)), max_work=3_000_000))
+    driver.set_window_size(1280, 900)
+    driver.get(course.as_uri())
+    until("document.querySelector('main[data-step=\"1\"] form input')").send_keys("节点2 = 6/2", Keys.ENTER)
+    until("document.body.innerText.includes('Right. Node 2 gets')")
+    until("[...document.querySelectorAll('button')].find((button) => button.innerText === 'row')").click()
+    until("document.body.innerText.includes('= 3/2.')")
+    driver.refresh()
+    until("document.querySelector('.gcn-progress .found')")
+    assert until("document.querySelectorAll('.gcn-plot .point').length") >= 4

@@ -22,7 +22,8 @@ from pptx import Presentation
 
 import gcn_core as gcn
 from gcn_core.export.display.notebook_view import NotebookView
-from gcn_core.export.display.plotly_copy import PlotlyCopy, notebook_copy, packed_plotly
+from gcn_core.export.display.plotly_copy import PlotlyCopy, notebook_copy
+from gcn_core.export.templates import packed_plotly
 from gcn_core.lessons.catalogue import PAGE_SETTINGS, PAGES, Settings
 from gcn_core.state.scenes import Scene
 from tests.support.graphs import AWKWARD

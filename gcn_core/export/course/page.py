@@ -9,11 +9,9 @@ from markupsafe import Markup
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.course.steps import Step
-from gcn_core.export.display.html import CSS_COLOURS
-from gcn_core.export.display.plotly_copy import pack_text, packed_plotly
 from gcn_core.export.neighbours import FRAME_SETTINGS, Ring
 from gcn_core.export.tasks import ExportProgress, ExportTask, slugify
-from gcn_core.export.templates import bundle_scripts, render_template
+from gcn_core.export.templates import CSS_COLOURS, bundle_scripts, pack_text, packed_plotly, render_template
 from gcn_core.figures import theme
 from gcn_core.lessons.questions.prepared_keys import Json
 from gcn_core.paths import ASSETS

@@ -45,6 +45,8 @@ from gcn_core.text.translation import _
 
 #: A task is asked of these switches. The others change only the picture.
 _ASKED_SETTINGS = ("norm", "loops")
+#: Returns the part of a view that a stage shows.
+_Presenter = Callable[[View, Settings], View]
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,7 @@ class _Stage:
     """A step before or after its answer."""
 
     neighbours: Neighbours
-    #: Returns the part of a view that this stage shows.
-    present: Callable[[View, Settings], View]
+    present: _Presenter
     #: The estimated work for each of its views.
     work: int
 
@@ -147,8 +148,7 @@ class Step:
             shown = open_view(built, settings, scene)
             return with_clickable_nodes(shown) if question and question.kind == "edit" else shown
 
-        neighbours = Neighbours(scene.page, context_for, switches)
-        self._stages["open"] = _Stage(neighbours, present, work_to_build(view, context))
+        self._add_stage("open", Neighbours(scene.page, context_for, switches), present, view, context)
         return self._pool.add_view(present(view, context.settings), context.settings)
 
     def _add_answered_stage(self, view: View, context: ViewContext[Settings]) -> int:
@@ -165,10 +165,22 @@ class Step:
             settings = self._answered_scene(moved).settings
             return replace(context, settings=settings).with_settings(**_without(moved, _ASKED_SETTINGS))
 
-        if switches or clicks:  # Otherwise the context, which may hold training runs, need not be kept.
-            neighbours = Neighbours(page, context_for, switches, clicks)
-            self._stages["answered"] = _Stage(neighbours, answered_view, work_to_build(view, context))
+        self._add_stage(
+            "answered", Neighbours(page, context_for, switches, clicks), answered_view, view, context
+        )
         return self._pool.add_view(shown, context.settings)
+
+    def _add_stage(
+        self,
+        name: str,
+        neighbours: Neighbours,
+        present: _Presenter,
+        view: View,
+        context: ViewContext[Settings],
+    ) -> None:
+        # Without any neighbours the context, which may hold training runs, need not be kept.
+        if neighbours.switches or neighbours.clicks:
+            self._stages[name] = _Stage(neighbours, present, work_to_build(view, context))
 
     def _asked_scene(self, moved: Changes) -> Scene:
         """Return the scene with the switches moved. What its reveal holds back stays held back."""
@@ -218,7 +230,7 @@ class Step:
             "switches": {
                 name: [asdict(switch) for switch in stage.neighbours.switches] for name, stage in stages
             },
-            "askedSettings": _ASKED_SETTINGS,
+            "askedSwitches": [asdict(switch) for switch in self._operator_switches],
             "holdsBackCaptions": task_replaces_captions(scene),
             "substitute": _describe_substitute(scene, question, context),
         }

@@ -3,8 +3,7 @@
 from markupsafe import Markup
 
 from gcn_core.export.display.content import TitledView
-from gcn_core.export.display.plotly_copy import packed_plotly
-from gcn_core.export.templates import bundle_scripts, render_template
+from gcn_core.export.templates import CSS_COLOURS, bundle_scripts, packed_plotly, render_template
 from gcn_core.export.typesetting import typeset
 from gcn_core.figures import theme
 from gcn_core.lessons.common.titles import figure_title
@@ -14,15 +13,6 @@ from gcn_core.text.translation import _, join_sentences
 
 _SCRIPTS = ("colours", "font_sizes", "player", "plot", "notebook_plotly", "notebook_view")
 _STYLE_SHEETS = ("style.css", "notebook.css")
-#: The colour of each variable of the style sheets, in the light theme.
-CSS_COLOURS = {
-    "paper": theme.PAPER,
-    "ink": theme.INK,
-    "panel": theme.EMPTY,
-    "line": theme.FAINT,
-    "muted": theme.MUTED,
-    "accent": theme.ACCENT,
-}
 
 
 def view_html(content: TitledView, with_plotly: bool) -> str:

@@ -5,25 +5,9 @@ deleted. A kernel is not told when an output is cleared. JupyterLab then still d
 plotly package has installed into it: see ``assets/js/notebook_plotly.js``.
 """
 
-import base64
-import gzip
 import sys
 from functools import cache
 from typing import Any
-
-from gcn_core.export.templates import plotly_source
-
-
-@cache
-def packed_plotly() -> str:
-    """Return Plotly's source, gzipped and in Base64, which is two fifths of its size."""
-    return pack_text(plotly_source().encode())
-
-
-def pack_text(text: bytes) -> str:
-    """Return UTF-8 text gzipped and in Base64, for ``unpackText`` in ``assets/js/notebook_plotly.js``."""
-    compressed = gzip.compress(text, compresslevel=6, mtime=0)
-    return base64.b64encode(compressed).decode()
 
 
 class PlotlyCopy:
