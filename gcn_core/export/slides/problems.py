@@ -66,7 +66,7 @@ def smallness_cost(scale: float) -> float:
 
 def legibility_cost(layout: Layout) -> float:
     """Return the cost of a layout's faults, and of what its figures have lost."""
-    cost = _FAULT_COST * sum(fault != Fault.NO_NUMBERS for fault, _box in find_problems(layout))
+    cost: float = _FAULT_COST * sum(fault != Fault.NO_NUMBERS for fault, _box in find_problems(layout))
     for box in layout.boxes:
         if box.placed:
             lost = box.placed.lost

@@ -27,6 +27,8 @@ _TOUCHING_PERCENTAGE = 25
 _SHORTER_WIDTHS = (5.5, 3.5)
 #: Two names stay twice so many ems apart.
 _MARGIN = 0.2
+#: A name may stick out of its panel by this many pixels.
+_MAX_OVERHANG = 6
 #: If a smaller share of the names that belong inside nodes has room beside them, only the focus is named.
 _MIN_NAMED_SHARE = 0.7
 
@@ -140,7 +142,8 @@ class NodeNames:
             ]
             rects = np.array([self._rect(node, text, side, diameters[node]) for text, side in options])
             padded = rects + np.multiply((-1, -0.3, 1, 0.3), _MARGIN * self._sizes[node])
-            is_free = ~overlaps(padded, taken).any(axis=1) & [self._is_in_bounds(rect) for rect in rects]
+            is_free = np.array([self._is_in_bounds(Rect(*rect)) for rect in rects])
+            is_free &= ~overlaps(padded, taken).any(axis=1)
             covers_node = overlaps(rects, np.delete(nodes, node, axis=0)).any(axis=1)
             if (is_free & ~covers_node).any() or node != self._focus:
                 is_free &= ~covers_node
@@ -160,15 +163,12 @@ class NodeNames:
         distinct = (form for form in shorter if not any(_may_stand_for(form, other) for other in others))
         return list(dict.fromkeys([text, *distinct]))
 
-    def _is_in_bounds(self, rect: Array) -> bool:
+    def _is_in_bounds(self, rect: Rect) -> bool:
         slot = self._area.slot
-        is_over_slot = slot.left - 6 <= rect[0] and rect[2] <= slot.right + 6
-        return (
-            is_over_slot
-            and slot.top - 6 <= rect[1]
-            and rect[3] <= slot.bottom + 6
-            and not is_cut(self._draft, Rect(*rect))
+        overhang = max(
+            slot.left - rect.left, slot.top - rect.top, rect.right - slot.right, rect.bottom - slot.bottom
         )
+        return overhang <= _MAX_OVERHANG and not is_cut(self._draft, rect)
 
     def _apply(self, places: dict[int, tuple[str, str]]) -> None:
         texts = {node: places.get(node, ("",))[0] for node in range(len(self._texts))}

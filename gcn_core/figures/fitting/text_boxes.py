@@ -219,7 +219,8 @@ def annotation_box(draft: Draft, annotation: PlotlyDict) -> TextBox | None:
 def overlaps(rects: Array, others: Array) -> Array:
     """Return whether each of the (n, 4) rectangles meets each of the (m, 4) others, with the shape (n, m)."""
     first, second = rects[:, None], others[None]
-    return ((first[..., :2] < second[..., 2:]) & (second[..., :2] < first[..., 2:])).all(axis=2)
+    meet_on_each_axis = (first[..., :2] < second[..., 2:]) & (second[..., :2] < first[..., 2:])
+    return meet_on_each_axis[..., 0] & meet_on_each_axis[..., 1]
 
 
 def padded_rects(boxes: Sequence[TextBox], ems: float) -> Array:
