@@ -111,7 +111,7 @@ export class CourseTask {
     const { style, text } = describeVerdict(step, question);
     this.verdictBox.dataset.style = style;
     this.verdictBox.replaceChildren(...(text ? [element("span", {}, text)] : []));
-    if (step.isOpen && step.editedView !== undefined) {
+    if (step.isOpen && question?.kind === "edit" && step.verdict) {
       this.verdictBox.append(button(_("Undo"), () => this.act(() => step.undoEdit())));
     }
   }

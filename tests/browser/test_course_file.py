@@ -11,6 +11,7 @@ from gcn_core import Graph
 from gcn_core.export.staging import needs_training
 from gcn_core.files.pictures import import_picture
 from gcn_core.lessons.catalogue import Settings
+from gcn_core.state.deck_files import write_deck
 from gcn_core.state.lectures import COURSE_NAME, load_lecture
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from gcn_core.state.worksheets import build_worksheet
@@ -75,6 +76,20 @@ def test_each_kind_of_step_of_the_course_can_be_solved(save, enrol):
     by_task = {scene.task: scene for scene in scenes if not needs_training(scene) or scene.task == "new-node"}
     deck = Deck("Start here", tuple(by_task.values()))
     take(enrol(save(deck, max_work=0)), deck)
+
+
+def test_a_lecturer_exports_a_course_of_their_own_from_the_teach_page(visit, enrol, tmp_path):
+    deck = Deck("Mine", (task_scene("cut"),))
+    lecturer = visit("/deck")
+    lecturer.press("Open")
+    upload = {"name": "mine.json", "mimeType": "", "buffer": write_deck(deck).encode()}
+    lecturer.page.locator("input[type=file]").set_input_files(upload)
+    lecturer.sees("Title of scene 1")
+    lecturer.page.keyboard.press("Escape")
+    lecturer.press("Export")
+    course = tmp_path / "mine.html"
+    course.write_bytes(lecturer.download(lambda: lecturer.press("Web page")))
+    take(enrol(course.as_uri()), deck)
 
 
 def test_a_worksheet_on_a_tablet(save, enrol):

@@ -96,6 +96,15 @@ def test_a_question_that_is_answered_by_going_through_the_layers_keeps_them():
     assert len(view["charts"]["layers"]["frames"]) > 2 and view["charts"]["layers"]["frame"] == 0
 
 
+def test_a_question_for_the_audience_cannot_be_played_on_to_its_answer():
+    settings = Settings(graph="six-node", view="reach", hop=1)
+    scene = Scene("message-passing", settings, question="And after two?", reveal={"hop": 2})
+    step = PreparedStep(course_html(Deck("", (scene,)), max_work=0), 0)
+    before, after = (step.views(stage)[0][2] for stage in ("open", "answered"))
+    assert "2 layers" not in json.dumps([before["remarks"], before["charts"]["receptive-field"]])
+    assert "2 layers" in json.dumps(after["charts"]["receptive-field"])
+
+
 def test_only_the_removal_of_the_bridge_is_right():
     [(_moved, question)] = PreparedStep(course_html(Deck("", (task_scene("cut"),))), 0).questions
     verdicts = {"".join(edit["ends"]): edit["isRight"] for edit in question["edits"]}

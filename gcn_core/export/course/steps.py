@@ -95,10 +95,10 @@ class Step:
         views = {}
         earlier_runs: list[Run] = []
         if scene.has_answer:
-            view, context = yield from build_scene_view(scene, progress, untrained=answer_is_training(scene))
+            view, context = yield from _build_view(scene, progress, untrained=answer_is_training(scene))
             views["open"] = self._add_open_stage(view, context, question)
             earlier_runs = [run for run in context.runs if run.steps]
-        view, context = yield from build_scene_view(self._answered_scene({}), progress, earlier_runs)
+        view, context = yield from _build_view(self._answered_scene({}), progress, earlier_runs)
         views["answered"] = self._add_answered_stage(view, context)
 
         centre = NeighbourKey({}, {})
@@ -210,7 +210,8 @@ class Step:
             return self._pool.add({"problem": str(error)})
 
     def _pack(self, views: dict[str, list[tuple[NeighbourKey, int]]], asked: Sequence[Changes]) -> Json:
-        questions = [(moved, {}, self._add_question(moved)) for moved in asked if self.scene.task]
+        keys = [NeighbourKey(moved, {}) for moved in asked if self.scene.task]
+        questions = [(*key, self._add_question(key.switches)) for key in keys]
         return {
             "views": {name: [(*key, piece) for key, piece in entries] for name, entries in views.items()},
             "questions": questions,
@@ -236,13 +237,23 @@ class Step:
         }
 
 
+def _build_view(
+    scene: Scene, progress: ExportProgress, earlier: Sequence[Run] = (), untrained: bool = False
+) -> Generator[ExportProgress, None, tuple[View, ViewContext[Settings]]]:
+    """Build the view as `build_scene_view` does. An empty graph, on which nobody can draw here, has none."""
+    view, context = yield from build_scene_view(scene, progress, earlier, untrained)
+    if not context.graph.n_nodes:
+        return View(answer=_("This scene starts with an empty graph, which is drawn in the app.")), context
+    return view, context
+
+
 def _without(changes: Changes, names: Sequence[str]) -> Changes:
     return {name: value for name, value in changes.items() if name not in names}
 
 
 def _describe_substitute(scene: Scene, question: Question | None, context: ViewContext[Settings]) -> str:
     """Say what stands in for something that only the app can do."""
-    if scene.page == TEXT_PAGE:
+    if scene.page == TEXT_PAGE or not context.graph.n_nodes:
         return ""
     if needs_training(scene) or needs_training(scene.with_reveal_applied()):
         return _("This training was run when the file was made. A new training needs the app.")

@@ -14,11 +14,13 @@ from gcn_core.state.scenes import Scene
 def open_view(view: View, settings: Settings, scene: Scene) -> View:
     """Return the view as it stands beside the scene's open question.
 
-    A task's animation stands still, since its later frames show the answer.
+    An animation's later frames may show the answer. So a task's stands still, and any other ends early.
     """
     shown = before_answer(view.for_projector(settings.figures), scene)
-    if not scene.task or not shown.rows or trains_live(scene):
+    if not shown.rows or trains_live(scene):
         return shown
+    if not scene.task:
+        return with_each_chart(shown, lambda chart: _without_later_frames(chart, settings))
     if TASKS[scene.task].needs_layers:
         return shown
     shown = with_each_chart(shown, lambda chart: _still(chart, settings))
@@ -50,11 +52,22 @@ def with_clickable_nodes(view: View) -> View:
     return with_each_chart(view, make_clickable)
 
 
+def _without_later_frames(chart: Chart, settings: Settings) -> Chart:
+    last = chart.frame_index(settings)
+    if last == 0:
+        return _still(chart, settings)
+    figure = chart.figure
+    del figure["frames"][last + 1 :]
+    del figure["layout"]["meta"]["frames"][last + 1 :]
+    return with_figure(chart, figure)
+
+
 def _still(chart: Chart, settings: Settings) -> Chart:
     """Return the chart at its frame alone. A blank cell may hold a number, so cells lose their tooltips."""
     if not chart.n_frames:
         return chart
-    figure = at_frame(chart.figure, chart.frame_index(settings)) | {"frames": []}
+    figure = at_frame(chart.figure, chart.frame_index(settings))
+    figure["frames"] = []
     figure["layout"]["meta"] |= {"frames": [], "moving": None, "autoplay": None}
     for trace in figure["data"]:
         if trace.get("type") == "heatmap":
