@@ -1,11 +1,14 @@
 """What surrounds every page: input handling, navigation, the common controls, and the bar of a talk."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gcn_core.errors import ExplorerError
 from gcn_core.export.slides.talk_view import text_share
 from gcn_core.learning.user_models.model_files import refresh_model_files
+from gcn_core.lessons.catalogue import PAGES, view_spec
 from gcn_core.lessons.common.view import View
 from gcn_core.paths import APP_ROOT, ASSETS
 from gcn_core.runtime import scheduler
@@ -47,7 +50,7 @@ def run() -> None:
     session = current_session()
     # Each run has a thread of its own, which must be told whom it works for.
     scheduler.current_user.set(session.token)
-    progress.reserve_bar()
+    progress_place = progress.reserve_panel()
     _track_connection(session)
     refresh_model_files()
 
@@ -55,7 +58,7 @@ def run() -> None:
         controls.apply_user_input(session)
     # The language is read again, because that input may have come from the language switch.
     with use_language(session.language):
-        _run_page(session, is_new_session)
+        _run_page(session, is_new_session, progress_place)
 
 
 def page_file(name: str) -> str:
@@ -83,7 +86,7 @@ def _track_connection(_session: Session) -> Session:
     return _session
 
 
-def _run_page(session: Session, is_new_session: bool) -> None:
+def _run_page(session: Session, is_new_session: bool, progress_place: DeltaGenerator) -> None:
     pages = {
         name: st.Page(page_file(name), title=_(title), url_path=name, default=name == "home")
         for name, title in PAGE_TITLES.items()
@@ -113,9 +116,10 @@ def _run_page(session: Session, is_new_session: bool) -> None:
 
     _show_surroundings(session)
     page_container = _lay_out_page(session, page_name)
-    with page_container, st.container(key="page"), progress.show_bar():
+    with page_container, st.container(key="page"):
         try:
-            page.run()
+            with progress.show_progress(progress_place, partial(_describe_work, session)):
+                page.run()
         except ExplorerError as error:
             frame.show_problem(error)
         heading.show(session, View())  # If the page has drawn no view, its heading is still to come.
@@ -124,6 +128,13 @@ def _run_page(session: Session, is_new_session: bool) -> None:
         st.rerun()
     with poll_container:
         job_progress.mount_long_poll(session)
+
+
+def _describe_work(session: Session) -> str:
+    """Say what the page is computing."""
+    page = session.editor.page
+    title = view_spec(page, session.editor.settings).title if page in PAGES else PAGE_TITLES[page]
+    return _("Computing “{title}”", title=_(title))
 
 
 def _open_address(session: Session, page_name: str) -> None:

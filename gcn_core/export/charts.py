@@ -183,6 +183,13 @@ def gif_frames(n: int) -> list[int]:
     return sorted({0, *frames})
 
 
+def export_pdf(chart: Chart, request: ChartRequest, filename: str) -> ExportTask:
+    """Export the chart as a PDF in the background, since the browser that draws it takes seconds to start."""
+    order = RenderOrder(printable_figure(chart, request), "pdf", SIZES[request.size].vector)
+    [pdf] = yield from render_figures([order], share_before=0)
+    return {filename: pdf}
+
+
 def export_gif(chart: Chart, request: ChartRequest, filename: str) -> ExportTask:
     """Export the chart's animation as a GIF, which pauses on its last frame."""
     frames = gif_frames(chart.n_frames)

@@ -30,6 +30,7 @@ from gcn_core.lessons.model.settings import ModelSettings
 from gcn_core.lessons.train import page as train
 from gcn_core.lessons.train.settings import TrainSettings
 from gcn_core.runtime.cache import array_digest, cached
+from gcn_core.runtime.offloading import offload
 from gcn_core.text.languages import current_language
 from gcn_core.text.translation import _
 
@@ -146,7 +147,8 @@ def cached_view(page: str, context: ViewContext[Settings]) -> View:
     cached.
     """
     if context.runs or context.result:
-        return build_view(page, context)
+        own_key = (view_key(page, context), current_language.get())
+        return offload(own_key, lambda: build_view(page, context))
     as_built = replace(context, settings=context.settings.model_copy(update={"chart_states": ""}))
     key = ("view", repr(view_key(page, as_built)), current_language.get())
     view = cached(key, lambda: build_view(page, as_built))

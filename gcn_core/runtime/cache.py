@@ -16,6 +16,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from gcn_core.runtime import scheduler
+from gcn_core.runtime.offloading import offload
 
 T = TypeVar("T")
 
@@ -55,8 +56,15 @@ def array_digest(array: np.ndarray | None) -> bytes | None:
 def cached(key: Hashable, make: Callable[[], T], heavy: bool = False) -> T:
     """Return the value of ``make``, computed only once for this key even if many users ask at the same time.
 
-    If the computation is ``heavy``, it waits for a worker slot.
+    If the computation is ``heavy``, it waits for a worker slot. A page may stop waiting; see `offload`.
     """
+    with _lock:
+        if key in _cache:
+            return _cache[key]
+    return offload(key, lambda: _compute_once(key, make, heavy))
+
+
+def _compute_once(key: Hashable, make: Callable[[], T], heavy: bool) -> T:
     while True:
         with _lock:
             if key in _cache:

@@ -129,6 +129,11 @@ def checkpoint(share: float = 0.0, message: str = "") -> None:
         _wait_for_slot(request, at_front=True)
 
 
+def holds_slot() -> bool:
+    """Return whether this thread is inside `worker_slot`."""
+    return _current_request() is not None
+
+
 def _current_request() -> SlotRequest | None:
     return getattr(_thread_state, "request", None)
 

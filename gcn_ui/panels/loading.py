@@ -1,9 +1,10 @@
 """The form that loads a graph, with a preview of what was understood and a control for each guess."""
 
 import html
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import streamlit as st
@@ -23,7 +24,8 @@ from gcn_core.graphs.graph import MAX_EDGES, MAX_NODES
 from gcn_core.graphs.layout import scale_to_canvas
 from gcn_core.lessons.graph.page import NETWORK_VIEW
 from gcn_core.lessons.graph.sentences import describe_graph
-from gcn_core.runtime.scheduler import worker_slot
+from gcn_core.runtime.offloading import offload
+from gcn_core.runtime.scheduler import checkpoint, worker_slot
 from gcn_core.text.notation import shorten, shorten_all
 from gcn_core.text.translation import N_, _, join_with_commas
 from gcn_ui import controls, frame
@@ -172,8 +174,8 @@ def _chosen_options(keys: dict[str, str]) -> Options:
 
 
 def _show_preview(session: Session, keys: dict[str, str], files: _Files, pasted: str | None) -> None:
-    with st.spinner(_("Reading")):
-        attempt = _read(session.language, keys["label"], pasted, _chosen_options(keys), files)
+    read = _reader(session.language, keys["label"], pasted, _chosen_options(keys), files)
+    attempt = offload(read, read)
     with st.container(gap="xsmall"):
         if attempt.result is None:
             frame.show_problem(attempt.error)
@@ -318,23 +320,30 @@ def _rows_as_html(cells_by_line: dict[int, list[str]]) -> str:
 
 
 @st.cache_resource(scope="session", max_entries=1, show_spinner=False)
-def _read(language: str, uploads_id: str, pasted: str | None, options: Options, _files: _Files) -> _Attempt:
-    """Read the files, and keep the outcome until an argument changes.
+def _reader(
+    language: str, uploads_id: str, pasted: str | None, options: Options, _files: _Files
+) -> Callable[[], _Attempt]:
+    """Return a function that reads the files once. It is the same one until an argument changes.
 
     The first three arguments serve only as the cache's key. Streamlit does not hash ``_files``, whose name
     starts with an underscore, and which may be large.
     """
+    return cache(partial(_read, _files, options))
+
+
+def _read(files: _Files, options: Options) -> _Attempt:
+    checkpoint(message=_("Reading"))
     # The readers are imported only once a file is given, which keeps the app's start fast.
     from gcn_core.files.readers.dispatch import read_bytes
     from gcn_core.files.readers.parsed import File, ReadLog
 
     log = ReadLog()
-    node_tables = [File(*table) for table in _files.node_tables]
-    is_large = len(_files.content) + sum(len(table.content) for table in node_tables) > _MEGABYTE
+    node_tables = [File(*table) for table in files.node_tables]
+    is_large = len(files.content) + sum(len(table.content) for table in node_tables) > _MEGABYTE
     token = in_app.set(True)
     try:
         with worker_slot() if is_large else nullcontext():
-            result = read_bytes(_files.content, _files.name, node_tables, options, log)
+            result = read_bytes(files.content, files.name, node_tables, options, log)
     except ExplorerError as error:
         return _Attempt(options, log, error=str(error))
     finally:

@@ -16,8 +16,9 @@ from gcn_ui.streamlit_internals import MAIN_SCRIPT_SELECTOR
 #: one is tried with any key in its place. `tests/ui/test_streamlit_internals.py` checks the keys themselves.
 UNVISITED_KEYS = (
     "afterword", "backup-menu", "class-address", "class-menu", "concern-id", "concern-label", "concern-rows",
-    "concern-scale", "exporting", "model-error", "once-fix", "problem", "progress", "question", "revision",
-    "runs", "scene", "shared", "step", "task", "text-alone", "unsaved", "verdict-right", "verdict-wrong",
+    "concern-scale", "exporting", "image-menu", "model-error", "once-fix", "problem", "problem-in-text",
+    "progress", "question", "revision", "runs", "scene", "shared", "step", "task", "text-alone", "unsaved",
+    "verdict-right", "verdict-wrong",
 )  # fmt: skip
 
 #: Streamlit shows the elements with these test ids only after a delay, so its scripts are searched instead.

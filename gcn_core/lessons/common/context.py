@@ -17,6 +17,7 @@ from gcn_core.lessons.common.settings import OWN, CommonSettings
 from gcn_core.maths.operators import Operator, build_operator
 from gcn_core.runtime.cache import cached
 from gcn_core.runtime.lazy import cached_property
+from gcn_core.runtime.scheduler import checkpoint
 from gcn_core.text.translation import _
 
 S = TypeVar("S", bound=CommonSettings, covariant=True)
@@ -143,7 +144,12 @@ def _with_chosen_labels(graph: Graph, settings: CommonSettings) -> Graph:
     if not settings.communities or not graph.n_nodes:
         return graph
     key = ("communities", graph_cache_key(graph), settings.graph_seed)
-    return cached(key, lambda: with_communities(graph, settings.graph_seed), heavy=True)
+
+    def find_communities() -> Graph:
+        checkpoint(message=_("Finding communities"))
+        return with_communities(graph, settings.graph_seed)
+
+    return cached(key, find_communities, heavy=True)
 
 
 def _with_chosen_features(graph: Graph, settings: CommonSettings) -> Graph:
