@@ -39,12 +39,13 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _nothing_downloaded(tmp_path_factory):
+def _isolated_environment(tmp_path_factory):
     """The user's own cache, library and data folder play no part."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("GCN_EXPLORER_HOME", str(tmp_path_factory.mktemp("home")))
         patch.delenv("GCN_EXPLORER_DATA", raising=False)
+        patch.setenv("GCN_EXPLORER_PROGRESS", "0")  # What is printed must not depend on the machine's speed.
         yield
 
 

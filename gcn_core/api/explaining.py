@@ -15,6 +15,7 @@ from gcn_core.graphs.graph import Array, Graph
 from gcn_core.learning.explanation.effects import Effects, Predictor, measure_effects
 from gcn_core.learning.explanation.lookup import Lookup
 from gcn_core.learning.run import Run
+from gcn_core.runtime.console_progress import console_progress
 from gcn_core.text.translation import _
 
 if TYPE_CHECKING:
@@ -98,12 +99,14 @@ def explain(
     def measure(predictor: Predictor) -> tuple[Effects, Array | None]:
         return measure_effects(predictor, max_edges), predictor.probabilities(change) if change else None
 
-    if isinstance(model, Run):
-        if forward is not None:
-            raise ExplorerError(_("A run knows how to call its model, so leave out the argument forward."))
-        effects, what_if = _explain_run(model, graph, index, measure)
-    else:
-        effects, what_if = _explain_module(model, forward, data if is_pyg else None, graph, index, measure)
+    if isinstance(model, Run) and forward is not None:
+        raise ExplorerError(_("A run knows how to call its model, so leave out the argument forward."))
+    with console_progress(_("Explaining node {node}", node=graph.ids[index])):
+        if isinstance(model, Run):
+            effects, what_if = _explain_run(model, graph, index, measure)
+        else:
+            pyg_data = data if is_pyg else None
+            effects, what_if = _explain_module(model, forward, pyg_data, graph, index, measure)
     classes = model.classes if isinstance(model, Run) else ()
     if is_pyg and len(classes) == len(graph.classes):  # PyG's labels are positions, and not names.
         graph = replace(graph, classes=classes)

@@ -15,6 +15,7 @@ from gcn_core.graphs.datasets import DATASETS
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.graphs.node_data import MAX_CLASSES, with_split
 from gcn_core.learning.tasks.task import requested_rule
+from gcn_core.runtime.console_progress import console_progress
 from gcn_core.text.translation import _, unknown_choice_error
 
 if TYPE_CHECKING:
@@ -76,10 +77,15 @@ def load_graph(
         )
     means_file = bool(nodes or options) and Path(source).is_file()
     if isinstance(source, str) and source in DATASETS and not means_file:
-        return _to_options(options).load_built_in(source, nodes)
+        with console_progress(_("Reading {file}", file=source)):
+            return _to_options(options).load_built_in(source, nodes)
     from gcn_core.files.readers.dispatch import read_path
 
-    return _checked_graph(lambda: read_path(source, nodes, _to_options(options)))
+    def read() -> "ReadResult":
+        with console_progress(_("Reading {file}", file=Path(source).name)):
+            return read_path(source, nodes, _to_options(options))
+
+    return _checked_graph(read)
 
 
 def _to_options(arguments: dict[str, Any]) -> Options:

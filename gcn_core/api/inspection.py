@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from gcn_core.api.graphs import as_graph, from_pyg
 from gcn_core.graphs.node_data import with_split
 from gcn_core.learning.tasks.task import requested_rule
+from gcn_core.runtime.console_progress import console_progress
+from gcn_core.text.translation import _
 
 if TYPE_CHECKING:
     from gcn_core.api.model_report import ModelReport
@@ -64,6 +66,7 @@ def inspect(model: Any, data: Any, *, forward: Callable[[Any, Any], Any] | None 
     else:
         with warnings.catch_warnings(action="ignore"):  # Nothing is left out of what the model gets.
             graph = with_split(from_pyg(pyg.without_features(data), weight="none"))
-    with gradients_allowed():
+    name = type(model).__name__
+    with console_progress(_("Inspecting {model}", model=name)), gradients_allowed():
         probe = Probe(model, forward or forward_by_signature(model), data, graph)
-        return ModelReport(type(model).__name__, probe.gather(), probe.outputs)
+        return ModelReport(name, probe.gather(), probe.outputs)

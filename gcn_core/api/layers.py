@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from gcn_core.errors import ExplorerError
+from gcn_core.runtime.console_progress import console_progress
 from gcn_core.text.translation import _
 
 if TYPE_CHECKING:
@@ -60,7 +61,8 @@ def check_layer(
     from gcn_core.learning.layer_check.checker import judge_layer
 
     _require_factory(layer)
-    return LayerReport(judge_layer(layer, forward, allow_a_hat=not raw_adjacency))
+    with console_progress(_("Checking the layer")):
+        return LayerReport(judge_layer(layer, forward, allow_a_hat=not raw_adjacency))
 
 
 def _require_factory(layer: Any) -> None:

@@ -15,6 +15,7 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup, make_setup
 from gcn_core.learning.tasks.task import as_task, requested_rule
 from gcn_core.learning.user_setup import UserCode, make_user_setup
+from gcn_core.runtime.console_progress import console_progress
 from gcn_core.text.translation import _
 
 
@@ -98,7 +99,8 @@ def train(
     >>> run.setup.title
     'GraphSAGE (custom), layers=3, hidden=16'
     """
-    from gcn_core.learning.any_model import train_to_end, training_notices
+    with console_progress(_("Loading PyTorch")):
+        from gcn_core.learning.any_model import train_to_end, training_notices
 
     if not isinstance(seeds, Iterable):
         raise ExplorerError(_("Give the seeds as a list, such as [7] for one or range(3) for three."))
@@ -114,7 +116,8 @@ def train(
     task = as_task(graph, requested_rule(graph, split))
     for notice in setup.notices:
         warnings.warn(notice, stacklevel=2)
-    runs = train_to_end(task, setup, [int(seed) for seed in seeds], device)
+    with console_progress(setup.title):
+        runs = train_to_end(task, setup, [int(seed) for seed in seeds], device)
     for notice in training_notices(runs, device):
         warnings.warn(notice, stacklevel=2)
     # The runs were trained on a copy with a completed split, but they belong to the caller's graph.

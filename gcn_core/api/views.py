@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.run import Run
 from gcn_core.maths.operators import Operator
+from gcn_core.runtime.console_progress import console_progress
 from gcn_core.runtime.display import HTML_RENDERERS
 
 if TYPE_CHECKING:
@@ -57,11 +58,13 @@ def view(page: str, graph: Graph | str | Path | Any = None, **settings: Any) -> 
     """
     from gcn_core.api.view_arguments import read_arguments
     from gcn_core.export.display.pages import page_view
+    from gcn_core.lessons.catalogue import view_title
 
     scene, argument_notices = read_arguments(page, graph, settings)
     for notice in argument_notices:
         warnings.warn(notice, stacklevel=2)
-    shown, training_notices = page_view(scene)
+    with console_progress(view_title(scene.page, scene.settings)):
+        shown, training_notices = page_view(scene)
     for notice in training_notices:
         warnings.warn(notice, stacklevel=2)
     return shown

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from gcn_core.cli import doctor, explaining, exports, graphs, library, smoothing, training
 from gcn_core.cli.arguments import make_parser
-from gcn_core.cli.common import Output, print_notice
+from gcn_core.cli.common import Output
 from gcn_core.errors import ExplorerError
+from gcn_core.runtime.console_progress import print_notice
 from gcn_core.text.languages import ENGLISH, use_language
 
 #: A result that is too large to hold comes as pieces of text, in the form that was asked for.
@@ -41,16 +42,20 @@ def main(argv: Sequence[str]) -> int:
     arguments = make_parser().parse_args(argv)
     try:
         with use_language(getattr(arguments, "lang", ENGLISH.code)):
-            result = _COMMANDS[arguments.command](arguments)
+            return _run(arguments)
     except ExplorerError as error:
         print_notice(f"gcn-explorer: {error}")
         return _EXIT_FAILURE
     except OSError as error:
-        print_notice(f"gcn-explorer: {error.filename}: {error.strerror}")
+        place = f"{error.filename}: " if error.filename else ""
+        print_notice(f"gcn-explorer: {place}{error.strerror}")
         return _EXIT_FAILURE
     except KeyboardInterrupt:
         return _EXIT_INTERRUPTED
 
+
+def _run(arguments: Namespace) -> int:
+    result = _COMMANDS[arguments.command](arguments)
     if not isinstance(result, Output):
         _print_result(result)
         return 0

@@ -1,6 +1,5 @@
-"""What the subcommands share: notices, and opening the graph that the arguments name."""
+"""What the subcommands share: their result, and opening the graph that the arguments name."""
 
-import sys
 from argparse import Namespace
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -9,9 +8,7 @@ from typing import Any, NamedTuple
 from gcn_core.files.readers.options import Options
 from gcn_core.graphs.datasets import DATASETS, downloads, missing_download
 from gcn_core.graphs.graph import Graph
-
-#: A long task prints its progress each time that this share of it has been done.
-PROGRESS_STEP = 0.05
+from gcn_core.runtime.console_progress import console_progress, print_notice
 
 
 class Output(NamedTuple):
@@ -32,11 +29,6 @@ class OpenedGraph(NamedTuple):
     has_unusable_weights: bool = False
 
 
-def print_notice(message: str) -> None:
-    """Print to standard error, which keeps standard output free for the result."""
-    print(message, file=sys.stderr, flush=True)
-
-
 def open_graph(arguments: Namespace, needs_weights: bool = True) -> OpenedGraph:
     """Load the built-in graph or the file that the arguments name, and print the reader's notices.
 
@@ -47,12 +39,14 @@ def open_graph(arguments: Namespace, needs_weights: bool = True) -> OpenedGraph:
         source = missing_download(arguments.graph)
         if source:
             fetch_dataset(source)
-        graph = options.load_built_in(arguments.graph, arguments.nodes)
+        with console_progress(f"Loading {arguments.graph}"):
+            graph = options.load_built_in(arguments.graph, arguments.nodes)
         return OpenedGraph(graph, notices=[], resolved_options={})
 
     from gcn_core.files.readers.dispatch import read_path
 
-    result = read_path(arguments.graph, arguments.nodes, options)
+    with console_progress(f"Reading {Path(arguments.graph).name}", in_logs=True):
+        result = read_path(arguments.graph, arguments.nodes, options)
     if needs_weights:
         result.check_weights()
     for notice in result.notices:
@@ -72,4 +66,5 @@ def fetch_dataset(name: str) -> Path:
         size = f" ({total / 1000:,.0f} kB)" if total else ""
         print_notice(f"Downloading {filename}{size}")
 
-    return downloads.fetch(name, progress=announce)
+    with console_progress(f"Fetching {name}", in_logs=True):
+        return downloads.fetch(name, progress=announce)

@@ -8,6 +8,7 @@ from typing import Any
 
 from gcn_core.cli.common import Output
 from gcn_core.runtime import memory
+from gcn_core.runtime.console_progress import console_progress
 
 _PACKAGES = (
     "gcn-explorer",
@@ -32,13 +33,14 @@ def doctor(arguments: Namespace) -> Output:
     versions: dict[str, str | None] = {"python": platform.python_version()}
     for package in _PACKAGES:
         versions[package] = _installed_version(package)
-    report: Report = {
-        "system": platform.platform(),
-        "versions": versions,
-        "memory_budget_gb": round(memory.budget() / memory.GB, 2),
-        **_training(),
-        **_exports(),
-    }
+    with console_progress("Checking the installation"):
+        report: Report = {
+            "system": platform.platform(),
+            "versions": versions,
+            "memory_budget_gb": round(memory.budget() / memory.GB, 2),
+            **_training(),
+            **_exports(),
+        }
     report["ok"] = report["gpu_check"] is None or report["gpu_check"]["passed"]
     return Output(report, _as_text(report))
 

@@ -6,13 +6,14 @@ from contextlib import redirect_stdout
 
 import numpy as np
 
-from gcn_core.cli.common import Output, open_graph, print_notice
-from gcn_core.cli.training import chosen_setup
+from gcn_core.cli.common import Output, open_graph
+from gcn_core.cli.training import chosen_setup, train_with_progress
 from gcn_core.errors import ExplorerError
 from gcn_core.graphs.graph import Array
 from gcn_core.learning.explanation.effects import Effects, Predictor, measure_effects
 from gcn_core.learning.explanation.lookup import Lookup
 from gcn_core.learning.tasks.task import as_task, requested_rule
+from gcn_core.runtime.console_progress import console_progress, print_notice
 
 
 def explain(arguments: Namespace) -> Output:
@@ -30,19 +31,19 @@ def explain(arguments: Namespace) -> Output:
     node = lookup.node(arguments.node)
     change = lookup.change(arguments.without_edge, arguments.without_feature)
 
+    for notice in setup.notices:
+        print_notice(notice)
+    [run] = train_with_progress(task, setup, [arguments.seed], arguments.device)
+
     # These import torch, for which a mistyped name should not wait.
-    from gcn_core.learning.any_model import train_to_end, training_notices
     from gcn_core.learning.explanation.runs import with_predictor
     from gcn_core.learning.prediction import check_can_run_again
 
     def measure(predictor: Predictor) -> tuple[Effects, Array]:
         return measure_effects(predictor, arguments.max_edges), predictor.probabilities(change)
 
-    with redirect_stdout(sys.stderr):  # What a user's module prints is no part of the result.
-        [run] = train_to_end(task, setup, [arguments.seed], arguments.device, curves=False)
-        for notice in [*setup.notices, *training_notices([run])]:
-            print_notice(notice)
-        check_can_run_again(run)
+    check_can_run_again(run)
+    with console_progress(f"Explaining node {graph.ids[node]}", in_logs=True), redirect_stdout(sys.stderr):
         effects, after = with_predictor(task, run, node, measure)
 
     edges = zip(effects.senders, effects.receivers, effects.edge_effects.tolist(), strict=True)

@@ -4,8 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gcn_core.cli.common import PROGRESS_STEP, Output, open_graph, print_notice
+from gcn_core.cli.common import Output, open_graph
 from gcn_core.files.atomic import write_atomically
+from gcn_core.runtime.console_progress import console_progress, print_notice
 
 if TYPE_CHECKING:
     from gcn_core.export.tasks import ExportTask
@@ -22,7 +23,7 @@ def export(arguments: Namespace) -> Output:
         task = export_deck(load_lecture(name), arguments.format, arguments.size, name)
     else:
         task = export_deck(read_deck(Path(name).read_bytes()), arguments.format, arguments.size)
-    return _run_export(task, Path(arguments.out))
+    return _write_export(task, Path(arguments.out), f"Exporting {Path(name).name}")
 
 
 def worksheet(arguments: Namespace) -> Output:
@@ -33,24 +34,19 @@ def worksheet(arguments: Namespace) -> Output:
     drawing = Drawing(open_graph(arguments).graph) if arguments.graph else None
     seeds = range(arguments.seed, arguments.seed + arguments.variants)
     task = export_worksheets(seeds, arguments.format, arguments.address, drawing, arguments.print_only)
-    return _run_export(task, Path(arguments.out))
+    return _write_export(task, Path(arguments.out), "Making the worksheets")
 
 
-def _run_export(task: "ExportTask", folder: Path) -> Output:
-    """Run an export while printing its progress, and write the files that it makes into the folder."""
-    from gcn_core.export.tasks import iter_progress
+def _write_export(task: "ExportTask", folder: Path, title: str) -> Output:
+    """Run an export while showing its progress, and write the files that it makes into the folder."""
+    from gcn_core.export.tasks import run_export
 
     folder.mkdir(parents=True, exist_ok=True)
-    printed_share = -1.0
-    for progress in iter_progress(task):
-        if progress.notice:
-            print_notice(progress.notice)
-        elif progress.status and progress.share >= printed_share + PROGRESS_STEP:
-            printed_share = progress.share
-            print_notice(f"{progress.share:4.0%} {progress.status}")
+    with console_progress(title, in_logs=True):
+        files = run_export(task, on_notice=print_notice)
 
     paths = []
-    for name, content in progress.files.items():  # The last report of progress holds the files.
+    for name, content in files.items():
         path = folder / name
         path.parent.mkdir(exist_ok=True)
         write_atomically(path, content)

@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 
-from gcn_core.cli.common import Output, open_graph, print_notice
+from gcn_core.cli.common import Output, open_graph
 from gcn_core.maths.operators import build_operator
 from gcn_core.maths.smoothing import finite_or_none
+from gcn_core.runtime.console_progress import console_progress, print_notice
 
 
 def smooth(arguments: Namespace) -> Output:
@@ -14,9 +15,10 @@ def smooth(arguments: Namespace) -> Output:
     from gcn_core.maths.spectrum import find_limit
 
     graph = open_graph(arguments).graph
-    operator = build_operator(graph, arguments.norm, self_loops=arguments.self_loops)
-    limit = find_limit(graph, arguments.norm, arguments.self_loops)
-    measure, curve, projected_width = headline_curve(graph, operator, limit, arguments.layers)
+    with console_progress(f"Measuring {arguments.layers:,} layers", in_logs=True):
+        operator = build_operator(graph, arguments.norm, self_loops=arguments.self_loops)
+        limit = find_limit(graph, arguments.norm, arguments.self_loops)
+        measure, curve, projected_width = headline_curve(graph, operator, limit, arguments.layers)
     if projected_width:
         print_notice(
             f"X is too large to propagate whole, so it was projected to {projected_width} random columns."

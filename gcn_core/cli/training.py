@@ -1,29 +1,27 @@
 """The subcommands that train."""
 
-import itertools
-import math
 import sys
-import time
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gcn_core.cli.common import PROGRESS_STEP, Output, open_graph, print_notice
+from gcn_core.cli.common import Output, open_graph
 from gcn_core.errors import ExplorerError
 from gcn_core.files.atomic import write_atomically
 from gcn_core.graphs.datasets import DATASETS, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.learning.models import ALL_MODELS
+from gcn_core.learning.run import Run
 from gcn_core.learning.sampling_rules import SAMPLING_SETTINGS
 from gcn_core.learning.setup import Setup, make_setup
-from gcn_core.learning.tasks.task import as_task, requested_rule
+from gcn_core.learning.tasks.task import Task, as_task, requested_rule
 from gcn_core.learning.user_setup import UserSetup, make_user_setup
-from gcn_core.runtime.scheduler import progress_reporter
+from gcn_core.runtime.console_progress import console_progress, print_notice, report_overall_share
 from gcn_core.text.translation import join_sentences
 
 if TYPE_CHECKING:
@@ -83,7 +81,8 @@ def step(arguments: Namespace) -> Output:
     notice = describe_single_class(model)
     if notice:
         print_notice(notice)
-    steps = model.run_descent(model.initial_weights(), [0, 1])
+    with console_progress("Computing the step", in_logs=True):
+        steps = model.run_descent(model.initial_weights(), [0, 1])
     if not steps:
         raise ExplorerError("The numbers overflow. Scale the features or the weights of the edges down.")
 
@@ -109,8 +108,8 @@ def step(arguments: Namespace) -> Output:
 
 def train(arguments: Namespace) -> Output:
     """Train a model once for each seed, and give its test accuracy."""
-    from gcn_core.learning.any_model import train_to_end, training_notices
-    from gcn_core.learning.run_diagnosis import diagnose_run
+    with loading_pytorch():
+        from gcn_core.learning.run_diagnosis import diagnose_run
     from gcn_core.lessons.train import sentences
     from gcn_core.lessons.train.baseline_sentences import describe_unreached
     from gcn_core.lessons.train.diagnosis_sentences import describe_diagnosis, describe_run_recall
@@ -128,13 +127,8 @@ def train(arguments: Namespace) -> Output:
     if setup.has_network:
         _print_feature_problems(graph, setup, is_built_in=arguments.graph in DATASETS)
 
-    seeds = range(arguments.seeds or 1)
-    progress = _printing_progress(len(seeds) * setup.steps) if setup.model == "node2vec" else nullcontext()
-    with progress, redirect_stdout(sys.stderr):  # What a user's module prints is no part of the result.
-        runs = train_to_end(task, setup, seeds, arguments.device, curves=False)
+    runs = train_with_progress(task, setup, range(arguments.seeds or 1), arguments.device)
     first = runs[0]
-    for notice in training_notices(runs, arguments.device):
-        print_notice(notice)
     if any(run.diverged for run in runs):
         advice = (
             "gcn_core.inspect can tell where." if isinstance(setup, UserSetup) else "Fewer layers may help."
@@ -151,7 +145,7 @@ def train(arguments: Namespace) -> Output:
     print_notice(join_sentences(sentences.describe_split(split, graph), caveat))
     seconds = sum(run.seconds for run in runs)
     accuracy_text = _describe_accuracy(measured, n_seeds=len(runs))
-    with redirect_stdout(sys.stderr):
+    with console_progress("Diagnosing the run", in_logs=True), redirect_stdout(sys.stderr):
         diagnosis = diagnose_run(task, first)
     for paragraph in [
         describe_step_size(StepSize.of(task, first.setup, first.seed)) if setup.fan_out else "",
@@ -211,23 +205,22 @@ def _experiment_report(result: "Result") -> str:
     return "\n\n".join(part.rstrip("\n") for part in parts)
 
 
-@contextmanager
-def _printing_progress(total_steps: int) -> Iterator[None]:
-    """Print from time to time what share of these training steps has been taken."""
-    start = time.perf_counter()
-    steps_per_line = math.ceil(PROGRESS_STEP * total_steps)
-    steps_taken = itertools.count()
+def loading_pytorch() -> AbstractContextManager[None]:
+    """Show progress during a block that imports torch, which takes seconds."""
+    return console_progress("Loading PyTorch")
 
-    def report(_share: float, _message: str) -> None:
-        steps = next(steps_taken)
-        if steps and steps % steps_per_line == 0:
-            print_notice(f"{steps / total_steps:.0%} after {time.perf_counter() - start:.0f} s")
 
-    token = progress_reporter.set(report)
-    try:
-        yield
-    finally:
-        progress_reporter.reset(token)
+def train_with_progress(task: Task, setup: Setup, seeds: Sequence[int], device: str) -> list[Run]:
+    """Train once for each seed while showing the progress, and print the runs' notices."""
+    with loading_pytorch():
+        from gcn_core.learning.any_model import train_to_end, training_notices
+
+    # What a user's module prints is no part of the result.
+    with console_progress(f"{setup.title} on {task.graph.name}", in_logs=True), redirect_stdout(sys.stderr):
+        runs = train_to_end(task, setup, seeds, device, curves=False)
+    for notice in training_notices(runs, device):
+        print_notice(notice)
+    return runs
 
 
 def chosen_setup(arguments: Namespace) -> Setup:
@@ -235,14 +228,15 @@ def chosen_setup(arguments: Namespace) -> Setup:
     changes = {flag: getattr(arguments, flag) for flag in _SETUP_FLAGS}
     if arguments.model is None or arguments.model in ALL_MODELS:
         return make_setup(arguments.recipe, model=arguments.model, **changes)
-    from gcn_core.learning.user_models.model_files import ModelFile
-    from gcn_core.learning.user_models.trainer import available_code
+    with loading_pytorch():
+        from gcn_core.learning.user_models.model_files import ModelFile
+        from gcn_core.learning.user_models.trainer import available_code
 
     if not arguments.norm_is_given:
         del changes["norm"]
     if arguments.self_loops:
         del changes["self_loops"]
-    with redirect_stdout(sys.stderr):
+    with console_progress(f"Importing {arguments.model}"), redirect_stdout(sys.stderr):
         code = ModelFile(arguments.model).code()
     return make_user_setup(available_code(code), arguments.recipe, **changes)
 
@@ -270,14 +264,13 @@ def _describe_accuracy(accuracies: list[float], n_seeds: int) -> str:
 
 
 def _run_experiment(arguments: Namespace) -> "Result":
-    """Run an experiment while printing its progress, and return its final result."""
-    from gcn_core.learning.experiments.runner import run_experiment
+    """Run an experiment while showing its progress, and return its final result."""
+    with loading_pytorch():
+        from gcn_core.learning.experiments.runner import run_experiment
 
-    printed_progress = 0.0
-    for result in run_experiment(arguments.name, arguments.seeds, arguments.device):
-        if result.progress >= printed_progress + PROGRESS_STEP:
-            printed_progress = result.progress
-            print_notice(f"{result.progress:.0%} after {result.seconds:.0f} s")
+    with console_progress(f"Experiment {arguments.name}", in_logs=True):
+        for result in run_experiment(arguments.name, arguments.seeds, arguments.device):
+            report_overall_share(result.progress)
     if result.gpu_note:
         print_notice(result.gpu_note)
     for name in result.skipped:

@@ -3,12 +3,15 @@
 import io
 import re
 import zipfile
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from gcn_core.export import rendering
 from gcn_core.export.browser import RenderOrder
+from gcn_core.runtime.console_progress import report_overall_share
 from gcn_core.runtime.jobs import Job
+from gcn_core.runtime.scheduler import checkpoint
 from gcn_core.state.scenes import Deck
 from gcn_core.text.translation import _
 
@@ -59,10 +62,15 @@ def iter_progress(task: ExportTask) -> Iterator[ExportProgress]:
     yield ExportProgress(1, files=files)
 
 
-def run_export(task: ExportTask) -> Mapping[str, bytes]:
-    """Run an export to its end, and return its files by name."""
-    *_earlier, last = iter_progress(task)
-    return last.files
+def run_export(task: ExportTask, on_notice: Callable[[str], None] | None = None) -> Mapping[str, bytes]:
+    """Run an export to its end while reporting its progress, and return its files by name."""
+    with closing(task):  # An export that is cancelled closes its browser at once.
+        for progress in iter_progress(task):
+            report_overall_share(progress.share)
+            checkpoint(progress.share, progress.status)
+            if progress.notice and on_notice is not None:
+                on_notice(progress.notice)
+    return progress.files
 
 
 def start_export_job(task: ExportTask, name: str) -> Job[ExportProgress]:

@@ -15,6 +15,7 @@ from gcn_core.learning.run import Run
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.tasks.task import Task
 from gcn_core.learning.user_setup import UserSetup
+from gcn_core.runtime.console_progress import report_overall_share
 from gcn_core.runtime.memory import Reservation
 from gcn_core.runtime.scheduler import worker_slot
 from gcn_core.text.translation import _
@@ -29,8 +30,12 @@ def train_to_end(
         from gcn_core.learning.user_models.trainer import ModuleTrainer
 
         make_trainer = ModuleTrainer
-    batches = trainer.train_seeds(task, setup, seeds, device, curves, make_trainer)
-    return [run for batch in batches for run in batch]
+    runs: list[Run] = []
+    for ended in trainer.train_seeds(task, setup, seeds, device, curves, make_trainer):
+        runs += ended
+        if len(seeds) > 1:
+            report_overall_share(len(runs) / len(seeds))
+    return runs
 
 
 def training_notices(runs: Sequence[Run], device: str = "auto") -> list[str]:

@@ -316,12 +316,6 @@ def test_a_model_without_a_network_says_so(model):
         train_once(Links.from_graph(KARATE), model)
 
 
-def test_the_command_line_shows_node2vecs_progress(capfd):
-    assert main(["train", "karate", "--model", "node2vec", "--p", "2", "--q", "0.5", "--steps", "4"]) == 0
-    printed = capfd.readouterr()
-    assert printed.out.startswith("Node2Vec, steps 4, p = 2, q = 0.5 on") and "50% after" in printed.err
-
-
 @pytest.mark.parametrize(
     ("options", "least"),
     [

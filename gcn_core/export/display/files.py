@@ -27,6 +27,7 @@ from gcn_core.export.slides.plan import Slide, view_slide
 from gcn_core.export.tasks import run_export, zip_files
 from gcn_core.files.atomic import write_atomically
 from gcn_core.lessons.common.view import Chart, View
+from gcn_core.runtime.console_progress import console_progress
 from gcn_core.text.prose import Prose
 from gcn_core.text.translation import _, join_with_commas, unknown_choice_error
 
@@ -52,7 +53,8 @@ def save_view(content: TitledView, path: Path, chart_name: str | None) -> None:
     else:
         chart = _default_chart(content.view, suffix)
     # The browser's driver runs an event loop, and a notebook's own thread has one running already.
-    with ThreadPoolExecutor(max_workers=1) as thread:
+    # After an interrupt the inner block ends first, which cancels the export that the outer one waits for.
+    with ThreadPoolExecutor(max_workers=1) as thread, console_progress(_("Saving {file}", file=path.name)):
         file = thread.submit(copy_context().run, _export, content, chart, kind).result()
     write_atomically(path, file)
 

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gcn_core.errors import ExplorerError
+from gcn_core.runtime.scheduler import checkpoint
 from gcn_core.text.translation import _, join_sentences
 
 #: A progress callback gets a file's name, the bytes that have arrived, and their total (0 if it is unknown).
@@ -202,8 +203,9 @@ class _ProgressAdapter:
 
     def update(self, size: int) -> None:
         self.done += size
+        done = min(self.done, self.total) if self.total else self.done
+        checkpoint(done / self.total if self.total else 0.0, _("Downloading {file}", file=self.filename))
         if self.progress:
-            done = min(self.done, self.total) if self.total else self.done
             self.progress(self.filename, done, self.total)
 
     def reset(self) -> None:
