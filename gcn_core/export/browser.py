@@ -1,7 +1,6 @@
 """An installed Chrome, Chromium or Edge, without a window, which draws figures as files.
 
-Its pages stay open for all the figures of an export. Kaleido loads Plotly anew for each figure, which takes
-longer than drawing it.
+Its pages stay open for all the figures of an export, because loading Plotly takes longer than drawing one.
 """
 
 import asyncio
@@ -52,7 +51,9 @@ class Renderer:
         drawings: deque[asyncio.Task[bytes]] = deque()
         try:
             for order, page in zip(orders, cycle(self._pages)):
-                drawings.append(self._loop.get_loop().create_task(page.draw(order)))
+                drawing = self._loop.get_loop().create_task(page.draw(order))
+                drawing.add_done_callback(_mark_failure_as_seen)
+                drawings.append(drawing)
                 # Each page has one figure in hand, and one waiting.
                 if len(drawings) == 2 * len(self._pages):
                     yield _wait(self._loop, drawings.popleft())
@@ -60,7 +61,6 @@ class Renderer:
                 yield _wait(self._loop, drawings.popleft())
         finally:
             for drawing in drawings:
-                # This also keeps asyncio from logging the failure of one that has ended already.
                 drawing.cancel()
 
 
@@ -76,6 +76,12 @@ def start_renderer() -> Iterator[Renderer]:
             yield Renderer(loop, browser)
         finally:
             _wait(loop, browser.close())
+
+
+def _mark_failure_as_seen(drawing: asyncio.Task[bytes]) -> None:
+    """Keep asyncio from logging an abandoned drawing. The driver turns some cancellations into errors."""
+    if not drawing.cancelled():
+        drawing.exception()
 
 
 def _wait(loop: asyncio.Runner, work: Awaitable[Any]) -> Any:
