@@ -4,7 +4,6 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from gcn_core.cli.common import PROGRESS_STEP
 from gcn_core.export.decks import export_deck
 from gcn_core.export.tasks import ExportTask, iter_progress
 from gcn_core.export.worksheets import export_worksheets
@@ -19,6 +18,8 @@ from scripts.site.manual_pages import FOLDER, copy_of, manual_files
 
 #: The seed of the worksheet that the site offers as a sample.
 WORKSHEET_SEED = 7
+#: An export prints a line each time that this much more of it is done.
+_PROGRESS_STEP = 0.2
 
 
 def build_language(site: Path, code: str) -> None:
@@ -58,7 +59,7 @@ def _run(task: ExportTask, label: str) -> Mapping[str, bytes]:
     for progress in iter_progress(task):
         if progress.notice:
             print(f"{label}: {progress.notice}", file=sys.stderr)
-        elif progress.share >= printed_share + 4 * PROGRESS_STEP:
+        elif progress.share >= printed_share + _PROGRESS_STEP:
             printed_share = progress.share
             print(f"{label}: {progress.share:.0%}", file=sys.stderr)
     return progress.files
