@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl
 import streamlit as st
 
 from gcn_core.errors import ExplorerError
-from gcn_core.export.charts import ChartRequest, export_chart, export_gif, file_suffix
+from gcn_core.export.charts import ChartRequest, export_chart, export_gif, export_pdf, file_suffix
 from gcn_core.export.decks import SLIDE_WRITERS
 from gcn_core.export.slides import web
 from gcn_core.export.slides.plan import view_slide
@@ -36,6 +36,8 @@ Message = Mapping[str, Any]
 
 #: For these formats Python describes the figure, and the browser renders the image.
 _BROWSER_RENDERED_FORMATS = ("png", "svg")
+#: These formats take seconds, because Python starts a browser to draw them.
+_BACKGROUND_EXPORTS = {"gif": export_gif, "pdf": export_pdf}
 #: An exported file's name has at most this many characters of the graph's name.
 _MAX_NAME_LENGTH = 20
 #: The browser sends these kinds of message by itself.
@@ -319,8 +321,8 @@ def _export_one_chart(session: Session, message: Message, chart: Chart, name: st
     file_format = message["format"]
     request = _chart_request(message, chart, message["size"])
     filename = name + file_suffix(chart, file_format)
-    if file_format == "gif":
-        start_export(session, export_gif(chart, request, filename), name)
+    if file_format in _BACKGROUND_EXPORTS:
+        start_export(session, _BACKGROUND_EXPORTS[file_format](chart, request, filename), name)
         return
     render = file_format if file_format in _BROWSER_RENDERED_FORMATS else ""
     send_file(session, filename, export_chart(chart, request), render=render, copy=message["copy"])

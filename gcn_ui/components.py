@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+import orjson
 import streamlit as st
 
 from gcn_core.paths import ASSETS
@@ -51,7 +52,7 @@ def mount(name: str, data: dict[str, Any] | bytes, key: str = "", **events: Any)
     loader = _LOADER % {"main_script": MAIN_SCRIPT_SELECTOR, "path": path}
     component = st.components.v2.component(f"gcn_{name}", js=loader, isolate_styles=False)
     # The data goes as bytes, because Streamlit would search a dictionary for tables and serialise it twice.
-    as_json = data if isinstance(data, bytes) else json.dumps(data).encode()
+    as_json = data if isinstance(data, bytes) else orjson.dumps(data)
     component(key=key or name, data=as_json, **events)
 
 

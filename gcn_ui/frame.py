@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gcn_core.export.charts import FORMATS, available_formats
 from gcn_core.export.decks import SLIDE_FORMATS
 from gcn_core.export.slides.talk_view import fit_to_talk
 from gcn_core.figures.theme import DARK
@@ -14,18 +13,19 @@ from gcn_core.lessons.catalogue import PAGES, Settings, view_name, view_spec, vi
 from gcn_core.lessons.common.charts import NETWORK_CHART
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.controls import Segments
-from gcn_core.lessons.common.titles import figure_title
-from gcn_core.lessons.common.view import Chart, View
+from gcn_core.lessons.common.view import View
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.links import link_query
 from gcn_core.state.open_question import before_answer, task_replaces_captions
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.text.languages import current_language
-from gcn_core.text.translation import _, join_sentences, pgettext
-from gcn_ui import bridge, controls, heading, training_downloads
+from gcn_core.text.translation import _, pgettext
+from gcn_ui import bridge, controls, heading, neighbours, training_downloads
 from gcn_ui.addresses import address_for_links
 from gcn_ui.components import mount
+from gcn_ui.presentation import Presentation, breakable_latex
 from gcn_ui.session import Session, current_session
+from gcn_ui.streamlit_internals import katex_script
 
 #: The smallest type in a talk's figures, in pixels: on a projector, and beside the text of a scene.
 _MIN_FONT_SIZE_PROJECTED = 16
@@ -58,63 +58,71 @@ def show_current_view(context: ViewContext[Settings], canvas: dict[str, Any] | N
 
 
 def show_view(view: View, context: ViewContext[Settings], canvas: dict[str, Any] | None = None) -> None:
-    """Draw a view: its formula, its figures and notes (through ``view.js``), and its listings."""
+    """Draw a view: its heading, formula, figures and notes (through ``view.js``), and its listings."""
     session = current_session()
     asking_scene = _asking_scene(session)
     if asking_scene is not None:
         view = before_answer(view, asking_scene)
     # With the controls on, the other figures appear, unless they may hold the answer.
     holds_figures_back = asking_scene is not None and not asking_scene.task and bool(context.settings.figures)
-    if session.is_projected or holds_figures_back:
+    is_cropped = session.is_projected or holds_figures_back
+    if is_cropped:
         view = view.for_projector(context.settings.figures)
-        main_part = view
-    else:
-        main_part = view.for_projector(())
     session.view = view
     projected_scene = _projected_scene(session)
     if projected_scene is not None:
-        view = main_part = fit_to_talk(view, projected_scene)
-    heading.show(session, view)
-    with st.container(key="formula"):
-        if view.formula:
-            show_equations(view.formula)
+        view = fit_to_talk(view, projected_scene)
 
-    with_captions = _shows_captions(session)
-    rows = []
-    for row in view.rows:
-        rows.append([_chart_data(session, chart, with_captions) for chart in row])
+    request_number, frame_settings = session.editor.frame_request
+    presentation = Presentation(
+        page=session.editor.page,
+        cue=f"{session.token} {request_number}",
+        frame_settings=frame_settings,
+        with_captions=_shows_captions(session),
+        is_cropped=is_cropped,
+    )
+    data = presentation.describe(view, context.settings) | _describe_surroundings(session, context, view)
     if canvas is not None and view.rows[0][0].name == NETWORK_CHART:
-        rows[0][0] |= {"canvas": canvas, "json": ""}
-    data = {
-        "rows": rows,
-        "main_row_count": len(main_part.rows),
-        "notes": view.notes if with_captions or not view.rows else [],
-        "answer": view.answer,
-        "answer_is_note": session.is_projected and (with_captions or not view.rows),
-        "footnotes": view.footnotes,
+        data["rows"][0][0] |= {"canvas": canvas, "json": ""}
+    elif not is_cropped and asking_scene is None:
+        data["offer"] = _offer_neighbours(session, context, view, presentation)
+    heading.leave_to_view()
+    mount("view", data)
+    if view.listings:
+        _show_listings(view.listings)
+
+
+def _offer_neighbours(
+    session: Session, context: ViewContext[Settings], view: View, presentation: Presentation
+) -> dict[str, Any] | None:
+    session.offer = neighbours.make_offer(context, view, presentation, session.offer)
+    if session.offer is None:
+        return None
+    control_keys = {setting: key for setting, (key, _value) in session.bound_controls.items()}
+    return neighbours.describe_offer(session.offer, context.settings, control_keys)
+
+
+def _describe_surroundings(session: Session, context: ViewContext[Settings], view: View) -> dict[str, Any]:
+    """Return what ``view.js`` needs besides the view. It is the same for the view's neighbours."""
+    return {
+        "answer_is_note": session.is_projected and (_shows_captions(session) or not view.rows),
         "warning": context.note,
         "slide": {"name": "", "title": _("The whole view, as a slide"), "formats": SLIDE_FORMATS},
         "downloads": training_downloads.menu_entries(session, context) if view.rows else [],
         "dark_colours": DARK,
+        "katex_script": katex_script(),
         "language": current_language.get().script_data,
         "secret": session.poll_secret if session.poll.feed else "",
         "scope": f"{context.graph.fingerprint} {session.editor.page} {context.settings.view}",
         "scene": session.talk.index + 1 if session.talk else 0,
         "min_font_size": _min_font_size(session),
     }
-    mount("view", data)
-    if view.listings:
-        _show_listings(view.listings)
 
 
 def show_equations(formula: str, tall_rows: bool = False) -> None:
-    """Draw LaTeX so that a narrow window breaks the line between equations, and not inside one.
-
-    ``tall_rows`` makes room for fractions in the rows of a matrix.
-    """
-    groups = [f"{{{equation}}}" for equation in formula.split(r"\qquad")]
+    """Draw LaTeX outside a view. ``tall_rows`` makes room for fractions in the rows of a matrix."""
     preamble = r"\def\arraystretch{1.4}" if tall_rows else ""
-    st.latex(preamble + r"\qquad\allowbreak".join(groups))
+    st.latex(preamble + breakable_latex(formula))
 
 
 def show_problem(error: object, key: str = "problem") -> None:
@@ -148,23 +156,6 @@ def _min_font_size(session: Session) -> int:
     if scene.text or scene.task or scene.picture:
         return _MIN_FONT_SIZE_BESIDE_TEXT
     return _MIN_FONT_SIZE_PROJECTED
-
-
-def _chart_data(session: Session, chart: Chart, with_caption: bool) -> dict[str, Any]:
-    """Return a chart in the form that ``view.js`` takes."""
-    request_number, requested_settings = session.editor.frame_request
-    return {
-        "name": chart.name,
-        "title": figure_title(chart.name),
-        "json": chart.json,
-        "width": chart.width,
-        "height": chart.height,
-        "caption": join_sentences(chart.caption, chart.hint) if with_caption else "",
-        "formats": {kind: FORMATS[kind][0] for kind in available_formats(chart)},
-        "setting": chart.frame_setting,
-        "cue": f"{session.token} {request_number}",
-        "frame": chart.frame_index(requested_settings),
-    }
 
 
 def _show_listings(listings: dict[str, str]) -> None:

@@ -13,15 +13,15 @@ import streamlit as st
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
 from gcn_core.runtime.scheduler import MAX_WORKERS, ExpiringLock
 from gcn_core.storage.database import open_database
 from gcn_core.text.metrics import font_face_css
-from gcn_ui import addresses, library_routes, long_poll, streamlit_internals
+from gcn_ui import activity, addresses, library_routes, long_poll, neighbours, streamlit_internals
 from gcn_ui.components import SCRIPTS_FOLDER
+from gcn_ui.static_files import CompressedFiles
 
 #: The browser gets this long to draw the first picture before importing torch competes for the processor.
 _WARM_UP_DELAY_SECONDS = 2.0
@@ -50,10 +50,12 @@ def routes() -> list[BaseRoute]:
     all_routes: list[BaseRoute] = []
     for prefix in prefixes:
         all_routes.append(Route(f"{prefix}/poll/{{secret}}", long_poll.handle_poll))
+        all_routes.append(Route(f"{prefix}/neighbour/{{secret}}", neighbours.handle_request))
         all_routes.append(Route(f"{prefix}/font.css", _send_font))
         all_routes += library_routes.routes(f"{prefix}/library")
         for name, folder in static_folders.items():
-            all_routes.append(Mount(f"{prefix}/{name}", StaticFiles(directory=folder)))
+            files = CompressedFiles(folder, is_versioned=name == SCRIPTS_FOLDER)
+            all_routes.append(Mount(f"{prefix}/{name}", files))
     return all_routes
 
 
@@ -93,7 +95,7 @@ def run_script() -> None:
     """Run the current page once. Streamlit calls this for every rerun in every tab."""
     with _import_lock:
         from gcn_ui.shell import run
-    with _page_lock.hold():
+    with activity.page_run(), _page_lock.hold():
         run()
     with _import_lock:
         has_started = _warm_up_timer.ident is not None

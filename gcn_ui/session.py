@@ -24,6 +24,7 @@ from gcn_core.state.talk import Talk
 from gcn_core.text.languages import ENGLISH, use_language
 from gcn_ui.library_routes import OPEN_LIBRARIES
 from gcn_ui.long_poll import POLL_STATES, PollState
+from gcn_ui.neighbours import Offer
 
 #: A tab's jobs go on for this long after its connection drops, in case it comes back.
 DISCONNECT_GRACE_SECONDS = 120
@@ -72,6 +73,8 @@ class Session:
     #: What the page is waiting for, and the secret with which the browser asks about it.
     poll: PollState = field(default_factory=PollState)
     poll_secret: str = ""
+    #: The neighbours of the view, which the browser may fetch ahead.
+    offer: Offer | None = None
 
     #: Maps a setting's name to the key of its control and the last known value of that control.
     bound_controls: dict[str, tuple[str, Any]] = field(default_factory=dict)

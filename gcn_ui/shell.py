@@ -122,7 +122,7 @@ def _run_page(session: Session, is_new_session: bool, progress_place: DeltaGener
                 page.run()
         except ExplorerError as error:
             frame.show_problem(error)
-        heading.show(session, View())  # If the page has drawn no view, its heading is still to come.
+        heading.show(session.editor, View())  # If the page has drawn no view, its heading is still to come.
     # There may be more to tell by now, for example if a training run ended while the page waited for it.
     if bridge.collect_updates(session) != sent_updates:
         st.rerun()

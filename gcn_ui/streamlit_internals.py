@@ -6,6 +6,8 @@ The CSS of that kind is in ``assets/streamlit.css``, and the JavaScript in ``ass
 ``tests/browser/test_streamlit_selectors.py`` names each selector that no longer matches.
 """
 
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from streamlit import config
@@ -16,6 +18,13 @@ from streamlit.runtime.state import SafeSessionState
 MAIN_SCRIPT_SELECTOR = "script[type=module][src*='static/js/']"
 #: This is the path from the address of that script to the root of the app.
 MAIN_SCRIPT_TO_ROOT = "../../"
+
+
+@cache
+def katex_script() -> str:
+    """Return the file name of Streamlit's copy of rehype-katex, which stands beside its main script."""
+    scripts = files("streamlit") / "static" / "static" / "js"
+    return next(script.name for script in scripts.iterdir() if script.name.startswith("rehype-katex."))
 
 
 def run_command_line(arguments: list[str]) -> int:

@@ -140,7 +140,7 @@ def _show_loading(page: _Page) -> None:
     st.container(key="facts")  # It stays empty, and gives the form the same place as in the other views.
     with st.container():
         loading.show_form(page.session)
-    heading.show(page.session, page.session.build_view(page.context))
+    heading.show(page.session.editor, page.session.build_view(page.context))
 
 
 #: The function that draws each hand-written panel.

@@ -50,6 +50,11 @@ export function send(kind, content = {}) {
   return number;
 }
 
+/** Return whether Python has yet to act on a message, which may change the view. */
+export function hasUnansweredMessage() {
+  return lastMessageNumber > (component?.data.acknowledged ?? 0);
+}
+
 /** Make the page run again. Like any message, this also confirms what has arrived from Python. */
 export function requestRerun() {
   send("received");

@@ -13,9 +13,14 @@ export function showAnswer(text) {
   answer.textContent = text;
 }
 
-/** Show the heading that Python has sent. */
+/** Take the place that Python has made for the heading. Without data, view.js fills it in. */
 export default function update({ data, parentElement }) {
   if (root.parentElement !== parentElement) parentElement.append(root);
+  if (data.question) showHeading(data);
+}
+
+/** Show a heading as Python has described it. */
+export function showHeading(data) {
   question.textContent = data.question;
   mainTerms.textContent = data.main_terms;
   mainTerms.title = data.terms_hint;

@@ -14,6 +14,9 @@ export const SELECTORS = {
   singleClickButton: "[class*=st-key-once-]",
   notesWindowButton: ".st-key-notes-window button",
   openTalkPopover: ".st-key-talk [aria-expanded=true]",
+  mainScript: "script[type=module][src*='static/js/']",
+  toggle: "input[role=switch]",
+  segment: "button[role=radio]",
 };
 
 /** Return the element that contains the whole app, and on which its colours are defined. */
@@ -29,6 +32,37 @@ export function isConnected() {
 /** Call a function whenever the connection's state changes. Return the observer, which can be disconnected. */
 export function onConnectionChange(callback) {
   return observeAppAttribute("data-test-connection-state", callback);
+}
+
+/** Call a function whenever the page has run to its end. */
+export function onRunEnd(callback) {
+  observeAppAttribute("data-test-script-state", () => {
+    if (appElement().dataset.testScriptState === "notRunning") callback();
+  });
+}
+
+/** Import one of Streamlit's own scripts, by its file name. */
+export function importStreamlitScript(name) {
+  return import(new URL(name, document.querySelector(SELECTORS.mainScript).src));
+}
+
+/** Return the element of the control with this key, or null if it is not on the page. */
+export function findControl(key) {
+  return document.querySelector(`.st-key-${key}`);
+}
+
+/** Return the number of the chosen segment of a control. For a toggle it is 0 or 1. */
+export function chosenIndex(control) {
+  const toggle = control.querySelector(SELECTORS.toggle);
+  if (toggle) return Number(toggle.checked);
+  const segments = [...control.querySelectorAll(SELECTORS.segment)];
+  return segments.findIndex((segment) => segment.ariaChecked === "true");
+}
+
+/** Call a function as soon as a toggle or a row of segments has changed, before the browser shows that. */
+export function onChoiceChange(callback) {
+  const observer = new MutationObserver(callback);
+  observer.observe(appElement(), { subtree: true, attributeFilter: ["aria-checked", "data-selected"] });
 }
 
 /** Return whether the dark theme is in use. */

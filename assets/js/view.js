@@ -1,14 +1,16 @@
-// A view: rows of figures with their captions, the notes, and the Export menu. Its data comes from gcn_ui/frame.py.
+// A view: its formula, rows of figures with their captions, the notes, and the Export menu. See gcn_ui/frame.py.
 // Figures are updated in place, so that nothing flickers and a zoom survives.
 import { Canvas } from "./canvas.js";
 import { Chart } from "./chart.js";
 import { setAnimationStepper } from "./clicker.js";
 import { element } from "./dom.js";
 import { ExportMenu } from "./export_menu.js";
-import { showAnswer } from "./heading.js";
+import { formulaElement, showFormula } from "./formula.js";
+import { showAnswer, showHeading } from "./heading.js";
 import { setLanguage } from "./i18n.js";
 import { onViewUpdate } from "./long_poll.js";
 import { SELECTORS, isDark, onThemeChange } from "./streamlit.js";
+import { ViewSwapper } from "./swap.js";
 import { loadPlotly } from "./vendor.js";
 
 /** Figures are designed for a 1280×720 window, and grow with a larger one. */
@@ -27,12 +29,13 @@ const ZOOM_STEPS = 50;
 const warning = element("p", { className: "gcn-note gcn-warning" });
 const notes = element("div", { className: "gcn-notes" });
 const footnotes = element("p", { className: "gcn-footnotes" });
-const root = element("div", { className: "gcn-view" }, warning, notes, footnotes);
+const root = element("div", { className: "gcn-view" }, formulaElement, warning, notes, footnotes);
 /** Each row has its `element` and its `slots`. */
 const rows = [];
 /** Updates from the long poll that have overtaken the view they belong to. */
 const earlyUpdates = [];
-/** The latest data from Python. */
+const swapper = new ViewSwapper(show);
+/** The view on show, as Python has described it. */
 let view = null;
 let exportMenu = null;
 let talkZoomLimit = Infinity;
@@ -95,8 +98,13 @@ class Slot {
   }
 }
 
-/** Show the view that Python has sent. */
+/** Take the view that Python has sent. */
 export default function update({ data, parentElement }) {
+  if (root.parentElement !== parentElement) parentElement.append(root);
+  swapper.confirm(data);
+}
+
+function show(data) {
   if (data.language.code !== view?.language.code) rebuildInLanguage(data.language);
   if (view === null || layoutKey(data) !== layoutKey(view)) talkZoomLimit = Infinity;
   // The same data arrives again when the theme changes, and that must not stop a live figure.
@@ -104,8 +112,9 @@ export default function update({ data, parentElement }) {
     for (const slot of allSlots()) slot.content.stopLive?.();
   }
   view = data;
-  if (root.parentElement !== parentElement) parentElement.append(root);
   root.dataset.scene = data.scene;
+  showHeading(data.heading);
+  showFormula(data.formula, data.katex_script);
   updateRows();
   updateExportMenu();
   warning.textContent = data.warning;
@@ -203,7 +212,8 @@ function drawAll() {
  */
 function fitTalkZoom() {
   const scrollTop = root.closest(SELECTORS.scrollingArea).scrollTop;
-  const top = root.getBoundingClientRect().top + scrollTop + warning.offsetHeight;
+  const formulaHeight = formulaElement.hidden ? 0 : formulaElement.offsetHeight + ROW_GAP;
+  const top = root.getBoundingClientRect().top + scrollTop + formulaHeight + warning.offsetHeight;
   let availableHeight = innerHeight - top - BOTTOM_MARGIN;
   let designedHeight = 0;
   for (const { slots } of rows.slice(0, view.main_row_count)) {
@@ -246,4 +256,6 @@ addEventListener("resize", () => {
   drawAll();
 });
 // The controls above the figures arrive in their own time, and move the figures down.
-new ResizeObserver(drawAll).observe(document.querySelector(SELECTORS.pageContent));
+const layoutObserver = new ResizeObserver(drawAll);
+layoutObserver.observe(document.querySelector(SELECTORS.pageContent));
+layoutObserver.observe(formulaElement);

@@ -129,6 +129,11 @@ def checkpoint(share: float = 0.0, message: str = "") -> None:
         _wait_for_slot(request, at_front=True)
 
 
+def is_idle() -> bool:
+    """Return whether no heavy work is running or waiting."""
+    return not _running and not _waiting
+
+
 def holds_slot() -> bool:
     """Return whether this thread is inside `worker_slot`."""
     return _current_request() is not None

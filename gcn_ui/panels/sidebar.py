@@ -124,6 +124,8 @@ def _offer_download(session: Session) -> None:
 
 def _download(name: str) -> None:
     bar = st.progress(0.0, _("Downloading"))
+    # Any click makes the page run again, which ends the download.
+    st.button(_("Cancel"), key="once-cancel-download")
 
     def report(filename: str, done: int, total: int) -> None:
         share = done / total if total else 0.0

@@ -62,7 +62,7 @@ def test_clicking_a_cell_and_a_node(visit):
     expect(user.page.get_by_test_id("stHeader")).to_have_css("border-bottom-color", "rgb(54, 64, 81)")
     user.click_point("a-hat", "traces[0].x0 + 2 * traces[0].dx", "traces[0].y0")
     user.sees("The message from node 3 to node 1 has the weight 1/√12.")
-    expect(user.page.locator(".st-key-formula")).to_contain_text("0.2887")
+    expect(user.page.locator(".gcn-equations")).to_contain_text("0.2887")
     user.click_point("network", "traces[0].x[1]", "traces[0].y[1]")
     user.sees("carry messages to node 2")
     user.until("a-hat", "plot.layout.shapes.length === 2")

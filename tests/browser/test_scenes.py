@@ -121,7 +121,7 @@ def test_a_lecturer_chooses_the_figures_of_a_scene_and_of_its_answer(visit):
         expect(user.page.locator(".gcn-view figure")).to_have_count(len(names))
         for name in names:
             expect(user.figure(name)).to_be_visible()
-        expect(user.page.locator(".st-key-formula .katex")).to_be_visible()
+        expect(user.page.locator(".gcn-equations .katex")).to_be_visible()
 
     shows("network", "a-hat")
     user.page.keyboard.press("PageDown")

@@ -64,6 +64,8 @@ def as_query(selector):
     any_key = '[class*="st-key-"]'
     for key in UNVISITED_KEYS:
         selector = re.sub(rf'\.st-key-{key}(?![\w-])|\[class\*="st-key-{key}"\]', any_key, selector)
+    # These are our own, in a scene with a formula or an image. `test_scene_text.py` shows those.
+    selector = re.sub(r"\.gcn-(math|picture)", "*", selector)
     for test_id in DELAYED_TEST_IDS:
         selector = selector.replace(f'[data-testid="{test_id}"]', "*")
     return selector.removesuffix("::after")

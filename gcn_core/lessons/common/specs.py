@@ -115,6 +115,8 @@ class ViewSpec:
     body: Body = Body.FIGURES
     #: Whether the page offers Share.
     can_share: bool = True
+    #: True if it is built in a few milliseconds on a large graph too, so that its neighbours are sent ahead.
+    is_quick: bool = False
     #: By default, what a click has sent is applied to the settings as it is.
     on_click: ClickHandler = lambda settings, changes: changes
     #: Returns the ``FRAME`` settings for which the view draws only the chosen frame, and not an animation.

@@ -140,6 +140,7 @@ PAGE = PageSpec(
             sidebar=_operator_sidebar,
             more=_cell_controls,
             toolbar=_operator_toolbar,
+            is_quick=True,
             on_click=_toggle_selection,
         ),
         "layer": ViewSpec(
@@ -148,6 +149,7 @@ PAGE = PageSpec(
             topic=Topic(N_("What does one GCN layer compute?"), ("convolution", "aggregation")),
             sidebar=_window_controls,
             more=_layer_more,
+            is_quick=True,
             on_click=_toggle_selection,
         ),
         "filters": ViewSpec(

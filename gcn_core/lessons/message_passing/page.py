@@ -85,6 +85,7 @@ PAGE = PageSpec(
             sidebar=lambda context: [Select("aggregate", _("Aggregation"), AGGREGATORS)],
             more=_steps_more,
             toolbar=_steps_toolbar,
+            is_quick=True,
         ),
         "reach": ViewSpec(
             N_("Receptive field"),
