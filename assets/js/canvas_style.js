@@ -41,7 +41,7 @@ export function bentEdges({ edges, directed }) {
 }
 
 /** Return the id under which vis-network knows an edge. */
-export function edgeId(source, target) {
+function edgeId(source, target) {
   return JSON.stringify([source, target]);
 }
 

@@ -155,6 +155,11 @@ class FigureBuilder:
         }
         self._n_panels = 0
 
+    def share_of_height(self, pixels: float) -> float:
+        """Return this many pixels as a share of the height between the figure's margins."""
+        margin = self.layout["margin"]
+        return float(pixels / (self.height - margin["t"] - margin["b"]))
+
     def add_panel(
         self,
         x: Interval = (0, 1),

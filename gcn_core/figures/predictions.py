@@ -6,7 +6,8 @@ import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import PlotlyDict, TraceChanges, escape_label
-from gcn_core.figures.classes import KeyEntry, class_palette
+from gcn_core.figures.classes import class_palette
+from gcn_core.figures.keys import KeyEntry
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import NO_LABEL, Array
 from gcn_core.text.notation import format_percent

@@ -92,7 +92,6 @@ def _decode(content: bytes, formats: tuple[str, ...], max_pixels: int) -> "Image
     """Read a whole image. Its size is checked first, since a small file can hold a huge one."""
     from PIL import Image
 
-    too_large = _("An image may have up to {limit:,} pixels.", limit=max_pixels)
     try:
         image = Image.open(io.BytesIO(content), formats=formats)
         is_too_large = image.width * image.height > max_pixels
@@ -105,7 +104,7 @@ def _decode(content: bytes, formats: tuple[str, ...], max_pixels: int) -> "Image
             _("This image is damaged, or is not one of these kinds: {kinds}.", kinds=", ".join(formats))
         ) from None
     if is_too_large:
-        raise ExplorerError(too_large)
+        raise ExplorerError(_("An image may have up to {limit:,} pixels.", limit=max_pixels))
     return image
 
 

@@ -235,6 +235,7 @@ def _with_initial_if_needed(text: str, shortened: str, most: int, among: Collect
 
 
 def _keep_difference(text: str, most: int, among: Collection[str]) -> str:
+    """Cut off the end of a name, or its beginning where the end tells it from the others."""
     truncated = _truncate(text, most)
     if truncated == text:
         return text

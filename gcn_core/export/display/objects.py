@@ -5,7 +5,7 @@ import numpy as np
 from gcn_core.export.display.notebook_view import NotebookView
 from gcn_core.figures import plots, theme
 from gcn_core.figures.builder import FigureBuilder, PlotlyDict
-from gcn_core.figures.matrices import Block
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.figures.sparsity import sparsity_figure
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import MAX_DRAWN_NODES, Placement, layout_of, place_nodes

@@ -15,6 +15,9 @@ from gcn_core.graphs.graph import Array
 
 #: A set of frames is an integer with a bit for each. This one has them all.
 EVERY_FRAME = -1
+#: A direction is the index of its coordinate in a point.
+HORIZONTAL = 0
+VERTICAL = 1
 #: The options of a trace that decide which texts it shows, and where.
 _TEXT_OPTIONS = ("x", "y", "text", "textposition", "opacity", "visible")
 
@@ -36,6 +39,14 @@ class Rect(NamedTuple):
     def height(self) -> float:
         """The distance from its top to its bottom."""
         return self.bottom - self.top
+
+    def start(self, direction: int) -> float:
+        """Return its left edge for `HORIZONTAL`, and its top for `VERTICAL`."""
+        return (self.left, self.top)[direction]
+
+    def end(self, direction: int) -> float:
+        """Return its right edge for `HORIZONTAL`, and its bottom for `VERTICAL`."""
+        return (self.right, self.bottom)[direction]
 
     @classmethod
     def around(cls, x: float, y: float, width: float, height: float) -> "Rect":
@@ -89,6 +100,7 @@ class Draft:
         self.layout: PlotlyDict = copy.deepcopy(figure["layout"])
         self.traces: list[PlotlyDict] = [dict(trace) for trace in figure["data"]]
         self.frames = [frame | {"data": list(map(dict, frame["data"]))} for frame in figure["frames"]]
+        #: What each frame changes, by the trace's number and then by the frame's position.
         self._changes: dict[int, dict[int, PlotlyDict]] = defaultdict(dict)
         for position, frame in enumerate(self.frames):
             for number, change in zip(frame["traces"], frame["data"], strict=True):
@@ -149,7 +161,8 @@ class Draft:
         """Take away all of a trace's texts in a set of frames, or in all if the frames do not change them."""
         changes = {position: change for position, change in self._changes[number].items() if "text" in change}
         versions = [change for position, change in changes.items() if frames & (1 << position)]
-        if frames and len(changes) < max(len(self.frames), 1):
+        shows_own_texts = not self.frames or len(changes) < len(self.frames)
+        if frames and shows_own_texts:
             versions.append(self.traces[number])
         for version in versions:
             version["text"] = [""] * len(version["text"])

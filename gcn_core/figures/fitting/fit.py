@@ -17,18 +17,18 @@ from gcn_core.figures.fitting.ranges import find_networks, fix_ranges, place_axe
 from gcn_core.figures.fitting.spacing import make_room
 from gcn_core.figures.fitting.text_boxes import TextBox, all_text_boxes, collisions, is_cut, trace_boxes
 from gcn_core.figures.fitting.ticks import TickChooser, has_tick_labels
-from gcn_core.figures.fitting.titles import spread_side_labels, take_titles
+from gcn_core.figures.fitting.titles import extract_titles, spread_side_labels
 
-#: The panels are moved at most so often, since each move changes their ticks and titles.
+#: The panels are moved at most this often, since each move changes their ticks and titles.
 _MAX_MOVES = 5
-#: Texts that are closer than twice so many ems run together.
+#: Two texts run together if they meet once each is padded by this many ems.
 _TOUCHING = 0.04
 #: These texts give way, so the panels leave no room for them.
 _YIELDING_ROLES = (TextRole.NODE_NAMES, TextRole.OPTIONAL)
 
 
 class Content(NamedTuple):
-    """How many of the texts that a figure can spare it shows."""
+    """How much a figure shows of the texts that fitting may leave out."""
 
     #: Matrices with numbers in their cells.
     matrices: float
@@ -40,7 +40,7 @@ class Content(NamedTuple):
 
 @dataclass(frozen=True)
 class FittedFigure:
-    """A figure in which no type is too small, and what could not be mended."""
+    """A figure in which no type is too small, and the problems that remain."""
 
     figure: PlotlyDict
     #: The texts that are cut or lie over another, as plain text.
@@ -119,7 +119,7 @@ def _arrange_panels(draft: Draft, designed: Draft) -> None:
     """Choose the panels' places together with their ticks, titles and keys, which depend on each other."""
     networks = find_networks(draft, designed)
     keys = find_keys(draft)
-    titles = take_titles(draft)
+    titles = extract_titles(draft)
     legend_height = fit_legend(draft)
     areas = draft.areas.values()
     x_ticks = {area: TickChooser(area.xaxis, "x") for area in areas if has_tick_labels(area.xaxis)}
@@ -142,6 +142,7 @@ def _arrange_panels(draft: Draft, designed: Draft) -> None:
 
 
 def _firm_boxes(draft: Draft) -> list[TextBox]:
+    """Return the texts that do not give way to others."""
     return all_text_boxes(draft, without=_YIELDING_ROLES)
 
 

@@ -81,7 +81,8 @@ class Key:
         x = max(0, width - total) / 2 if is_one_line and self._is_centred else 0
         line = 0
         for trace, entry_widths in zip(self._traces, widths, strict=True):
-            if not is_one_line and x and x + sum(entry_widths) > width >= sum(entry_widths):
+            fits_only_on_new_line = x + sum(entry_widths) > width >= sum(entry_widths)
+            if not is_one_line and fits_only_on_new_line:
                 x, line = 0, line + 1
             trace.update(x=[], y=[])
             for entry_width in entry_widths:
@@ -97,7 +98,8 @@ class Key:
     def _entry_width(self, trace: PlotlyDict, text: str) -> float:
         """Return the room for an entry and the gap after it. A mark without a text belongs to the next."""
         mark_width = 1.125 * trace["marker"]["size"] + 3
-        return mark_width + self._size * (label_width(text) + _KEY_GAP * bool(text.strip()))
+        gap = _KEY_GAP if text.strip() else 0
+        return mark_width + self._size * (label_width(text) + gap)
 
 
 def find_keys(draft: Draft) -> list[Key]:

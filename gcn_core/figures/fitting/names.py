@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -25,12 +25,19 @@ _MAX_GROWTH = 1.8
 _TOUCHING_PERCENTAGE = 25
 #: A name beside its node that has no room is tried at these widths, in ems.
 _SHORTER_WIDTHS = (5.5, 3.5)
-#: Two names stay twice so many ems apart.
+#: Each name keeps this many ems free on either side.
 _MARGIN = 0.2
 #: A name may stick out of its panel by this many pixels.
 _MAX_OVERHANG = 6
 #: If a smaller share of the names that belong inside nodes has room beside them, only the focus is named.
 _MIN_NAMED_SHARE = 0.7
+
+
+class _Label(NamedTuple):
+    """What is written for a node, and Plotly's ``textposition`` for it."""
+
+    text: str
+    position: str
 
 
 class NodeNames:
@@ -52,6 +59,11 @@ class NodeNames:
         self._focus = self._trace.get("focus")
 
     @property
+    def _has_one_size(self) -> bool:
+        """Whether all nodes share a size, as in a network. In a tree each has its own."""
+        return not isinstance(self._trace["marker"]["size"], list)
+
+    @property
     def _diameters(self) -> Array:
         return np.array(per_point(self._trace["marker"]["size"], len(self._points)), dtype=float)
 
@@ -65,7 +77,7 @@ class NodeNames:
             return
         needed = np.array([max(_MIN_DIAMETER, label_width(text) + _RIM) for text in self._texts])
         diameters = self._grown_diameters(self._draft.type_size * needed)
-        is_network = not isinstance(self._trace["marker"]["size"], list)
+        is_network = self._has_one_size
         fits = diameters >= self._draft.type_size * needed - 0.01
         if is_network and not fits.all():
             self._move_beside(taken)
@@ -84,7 +96,7 @@ class NodeNames:
         distances = np.full(len(diameters), np.inf)
         if is_drawn.sum() > 1:
             distances[is_drawn] = KDTree(self._points[is_drawn]).query(self._points[is_drawn], k=[2])[0][:, 0]
-        if not isinstance(self._trace["marker"]["size"], list):
+        if self._has_one_size:
             needed = np.full(len(needed), needed.max())
             distances[:] = np.percentile(distances, _TOUCHING_PERCENTAGE, method="higher")
         return np.maximum(diameters, np.minimum(needed, np.minimum(distances, _MAX_GROWTH * diameters)))
@@ -112,6 +124,7 @@ class NodeNames:
         self._apply(places)
 
     def _order(self) -> list[int]:
+        """Return the nodes that are drawn and have a name, with the focus first."""
         named = [node for node, text in enumerate(self._texts) if text.strip()]
         drawn = [node for node in named if np.isfinite(self._points[node]).all()]
         return sorted(drawn, key=lambda node: node != self._focus)
@@ -120,26 +133,25 @@ class NodeNames:
         x, y = self._points[node].tolist()
         return point_text_rect(text, self._sizes[node], x, y, position, diameter)
 
-    def _places_inside(self, fits: Array, taken: Array) -> dict[int, tuple[str, str]]:
+    def _places_inside(self, fits: Array, taken: Array) -> dict[int, _Label]:
         places = {}
         for node in self._order():
             rect = np.array([self._rect(node, self._texts[node], _INSIDE, 0)])
             padded = rect + np.multiply((-1, 0, 1, 0), _MARGIN / 2 * self._sizes[node])
             if fits[node] and not is_cut(self._draft, Rect(*rect[0])) and not overlaps(padded, taken).any():
-                places[node] = self._texts[node], _INSIDE
+                places[node] = _Label(self._texts[node], _INSIDE)
                 taken = np.vstack([taken, padded])
         return places
 
-    def _places_beside(self, taken: Array) -> dict[int, tuple[str, str]]:
+    def _places_beside(self, taken: Array) -> dict[int, _Label]:
         """Return a text and a side for each node that has room. A name keeps its side if it can."""
         diameters = self._diameters
         radii = 0.4 * diameters[:, None]
         nodes = np.hstack([self._points - radii, self._points + radii])
         places = {}
         for node in self._order():
-            options = [
-                (text, side) for text in self._spellings(node) for side in (self._positions[node], *SIDES)
-            ]
+            sides = (self._positions[node], *SIDES)
+            options = [_Label(text, side) for text in self._spellings(node) for side in sides]
             rects = np.array([self._rect(node, text, side, diameters[node]) for text, side in options])
             padded = rects + np.multiply((-1, -0.3, 1, 0.3), _MARGIN * self._sizes[node])
             is_free = np.array([self._is_in_bounds(Rect(*rect)) for rect in rects])
@@ -170,12 +182,12 @@ class NodeNames:
         )
         return overhang <= _MAX_OVERHANG and not is_cut(self._draft, rect)
 
-    def _apply(self, places: dict[int, tuple[str, str]]) -> None:
-        texts = {node: places.get(node, ("",))[0] for node in range(len(self._texts))}
-        changed = {node: text for node, text in texts.items() if text != self._texts[node]}
+    def _apply(self, places: dict[int, _Label]) -> None:
+        """Write these labels into the trace, and take the names of all other nodes away."""
+        labels = [places.get(node, _Label("", position)) for node, position in enumerate(self._positions)]
+        changed = {node: label.text for node, label in enumerate(labels) if label.text != self._texts[node]}
         self._draft.replace_texts(self._number, changed)
-        sides = [places.get(node, ("", old))[1] for node, old in enumerate(self._positions)]
-        self._trace["textposition"] = sides
+        self._trace["textposition"] = [label.position for label in labels]
 
 
 def _may_stand_for(form: str, name: str) -> bool:

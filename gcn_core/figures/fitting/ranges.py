@@ -87,9 +87,8 @@ class NetworkFrame:
         size = np.array([self._area.slot.width, self._area.slot.height])
         room = np.maximum(size - self._padding, size / 4)
         scale = min(*(room / self._extent.clip(1e-12)), _MAX_SPREAD * self._designed_scale)
-        for axis, centre, length in zip(
-            (self._area.xaxis, self._area.yaxis), self._centre, size, strict=True
-        ):
+        axes = (self._area.xaxis, self._area.yaxis)
+        for axis, centre, length in zip(axes, self._centre, size, strict=True):
             axis["range"] = [float(centre - length / scale / 2), float(centre + length / scale / 2)]
 
 
@@ -98,12 +97,12 @@ def find_networks(draft: Draft, designed: Draft) -> list[NetworkFrame]:
     frames = {}
     for number in draft.traces_with(TextRole.NODE_NAMES):
         area = draft.area_of(number)
-        if "scaleanchor" not in area.yaxis or area.xaxis.get("autorange") is False or area.name in frames:
+        is_zoomed = area.xaxis.get("autorange") is False
+        if "scaleanchor" not in area.yaxis or is_zoomed or area.name in frames:
             continue
-        traces = [other for other in draft.traces_in(area) if "lines" in draft.traces[other].get("mode", "")]
-        x, y = (
-            np.concatenate([_coordinates(draft, n, letter) for n in (number, *traces)]) for letter in "xy"
-        )
+        edges = [other for other in draft.traces_in(area) if "lines" in draft.traces[other].get("mode", "")]
+        x = np.concatenate([_coordinates(draft, trace, "x") for trace in (number, *edges)])
+        y = np.concatenate([_coordinates(draft, trace, "y") for trace in (number, *edges)])
         if len(x) and len(x) == len(y):
             frames[area.name] = NetworkFrame(area, np.column_stack([x, y]), designed.areas[area.name].slot)
     return list(frames.values())

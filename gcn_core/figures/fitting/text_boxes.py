@@ -46,10 +46,24 @@ class TextBox(NamedTuple):
     anchor: float | None = None
 
 
+class _PointText(NamedTuple):
+    """The text of one point of a trace, in one of the trace's states."""
+
+    point: int
+    text: str
+    rect: Rect
+    size: float
+    anchor: float
+
+
 def text_rect(label: str, size: float, left: float, baseline: float) -> Rect:
     """Return the rectangle of a label whose first line has this baseline."""
-    above = _ASCENT + _SCRIPT_REACH * ("<sup>" in label)
-    below = LINE_SPACING * (count_lines(label) - 1) + _DESCENT + _SCRIPT_REACH * ("<sub>" in label)
+    above = _ASCENT
+    below = LINE_SPACING * (count_lines(label) - 1) + _DESCENT
+    if "<sup>" in label:
+        above += _SCRIPT_REACH
+    if "<sub>" in label:
+        below += _SCRIPT_REACH
     return Rect(left, baseline - size * above, left + size * label_width(label), baseline + size * below)
 
 
@@ -86,11 +100,11 @@ def trace_boxes(draft: Draft, number: int) -> list[TextBox]:
     if "text" not in trace.get("mode", "") and not (trace["type"] == "bar" and "text" in trace):
         return []
     area = draft.area_of(number)
-    frames: dict[tuple[int, str, Rect, float, float], int] = defaultdict(int)
+    frames: dict[_PointText, int] = defaultdict(int)
     for state, state_frames in draft.text_states(number):
         shift = {"x": np.add(state["x"], _shift_in_group(draft, number))} if trace["type"] == "bar" else {}
-        for key in _point_texts(state | shift, area, draft.layout["font"]["size"]):
-            frames[key] |= state_frames
+        for point_text in _point_texts(state | shift, area, draft.layout["font"]["size"]):
+            frames[point_text] |= state_frames
     role = trace.get("text_role")
     return [
         TextBox(text, rect, size, area, role, shown_in, number, point, anchor)
@@ -102,15 +116,12 @@ def _shift_in_group(draft: Draft, number: int) -> float:
     """Return how far from their places a trace's upright bars stand, beside those of other traces."""
     if draft.layout.get("barmode") == "overlay" or draft.traces[number].get("orientation") == "h":
         return 0
-    group = [
-        other for other in draft.traces_in(draft.area_of(number)) if draft.traces[other]["type"] == "bar"
-    ]
+    on_same_axes = draft.traces_in(draft.area_of(number))
+    group = [other for other in on_same_axes if draft.traces[other]["type"] == "bar"]
     return _GROUP_WIDTH * ((group.index(number) + 0.5) / len(group) - 0.5)
 
 
-def _point_texts(
-    trace: PlotlyDict, area: Area, default_size: float
-) -> Iterator[tuple[int, str, Rect, float, float]]:
+def _point_texts(trace: PlotlyDict, area: Area, default_size: float) -> Iterator[_PointText]:
     texts = trace.get("text") or []
     n_points = min(len(texts), len(trace.get("x", ())))
     if not n_points:
@@ -127,7 +138,7 @@ def _point_texts(
     for point, (text, x, y) in enumerate(zip(texts, xs, ys, strict=False)):
         if text.strip() and _is_on_axes(area, x, y):
             rect = point_text_rect(text, sizes[point], x, y, positions[point], marker_sizes[point])
-            yield point, text, rect, sizes[point], x
+            yield _PointText(point, text, rect, sizes[point], x)
 
 
 def _is_on_axes(area: Area, x: float, y: float) -> bool:
@@ -167,7 +178,9 @@ def tick_boxes(area: Area, letter: str) -> list[TextBox]:
     if not has_tick_labels(axis):
         return []
     size = axis["tickfont"]["size"]
-    gap = 1.5 + 0.2 * size * axis.get("showline", True)
+    gap = 1.5
+    if axis.get("showline", True):
+        gap += 0.2 * size
     xs, ys = area.to_pixels(axis["tickvals"], axis["tickvals"])
     boxes = []
     for label, x, y in zip(axis["ticktext"], xs.tolist(), ys.tolist(), strict=True):
@@ -206,10 +219,10 @@ def annotation_box(draft: Draft, annotation: PlotlyDict) -> TextBox | None:
     width = size * label_width(label)
     height = size * (_LINE_BOX + LINE_SPACING * (count_lines(label) - 1))
     border = _ANNOTATION_BORDER + annotation.get("borderpad", 1)
-    x += annotation.get("xshift", 0) - _ANCHOR_SIGNS.get(annotation.get("xanchor", ""), 0) * (
-        width / 2 + border
-    )
-    y -= _ANCHOR_SIGNS.get(annotation.get("yanchor", ""), 0) * (height / 2 + border)
+    x_sign = _ANCHOR_SIGNS.get(annotation.get("xanchor", ""), 0)
+    y_sign = _ANCHOR_SIGNS.get(annotation.get("yanchor", ""), 0)
+    x += annotation.get("xshift", 0) - x_sign * (width / 2 + border)
+    y -= y_sign * (height / 2 + border)
     rect = text_rect(label, size, x - width / 2, y - height / 2 + _BASELINE * size)
     if annotation.get("textangle"):
         rect = Rect.around(x, y, height, width)
@@ -230,7 +243,7 @@ def padded_rects(boxes: Sequence[TextBox], ems: float) -> Array:
 
 
 def collisions(boxes: Sequence[TextBox], ems: float) -> list[tuple[TextBox, TextBox]]:
-    """Return the pairs of texts that show together, and are less than twice so many ems apart."""
+    """Return the pairs of texts that show together, and meet once each is padded by this many ems."""
     rects = padded_rects(boxes, ems)
     pairs = np.argwhere(np.triu(overlaps(rects, rects), k=1)).tolist()
     return [(boxes[i], boxes[j]) for i, j in pairs if boxes[i].frames & boxes[j].frames]

@@ -1,4 +1,4 @@
-"""Shows less of the texts that a figure can spare, as far as they would collide or be cut."""
+"""Shortens or leaves out a figure's less important texts, where they would collide or be cut."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -20,7 +20,7 @@ from gcn_core.figures.fitting.text_boxes import (
     trace_boxes,
 )
 
-#: Two texts stay twice so many ems apart.
+#: Each text keeps this many ems free on either side.
 _MARGIN = 0.12
 
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from gcn_core.figures.builder import PlotlyDict, TextRole
-from gcn_core.figures.fitting.draft import Area, Draft
+from gcn_core.figures.fitting.draft import HORIZONTAL, VERTICAL, Area, Draft
 from gcn_core.figures.fitting.measure import LINE_SPACING, break_label, count_lines, label_width
 from gcn_core.figures.fitting.text_boxes import tick_boxes
 from gcn_core.figures.plots import spread_apart
 
 #: The room in pixels between a title and what it stands beside.
 _GAP = 4
-#: Titles of neighbouring panels are at least twice so many ems apart.
+#: A title keeps this many ems free at either end.
 _MARGIN = 0.35
-#: An upright title keeps so many more ems from the ticks, since the tails of its letters point at them.
+#: An upright title keeps this many more ems from the ticks, since the tails of its letters point at them.
 _UPRIGHT_MARGIN = 0.15
 #: The least distance between two curves' names, in ems.
 _NAME_SPACING = 1.05
@@ -52,20 +52,20 @@ class Title:
 
     def _room(self, draft: Draft, size: float) -> tuple[float, float]:
         """Return between which two places the title may lie: up to halfway to the next panel either way."""
-        along, across = (1, 0) if self.side == "left" else (0, 1)
+        along, across = (VERTICAL, HORIZONTAL) if self.side == "left" else (HORIZONTAL, VERTICAL)
         slot = self.area.slot
         start, end = 0.0, (draft.width, draft.height)[along]
         for other in (area.slot for area in draft.areas.values()):
-            if other[across] < slot[across + 2] and slot[across] < other[across + 2]:
-                if other[along + 2] <= slot[along] + 0.5:
-                    start = max(start, (other[along + 2] + slot[along]) / 2)
-                elif other[along] >= slot[along + 2] - 0.5:
-                    end = min(end, (other[along] + slot[along + 2]) / 2)
+            if other.start(across) < slot.end(across) and slot.start(across) < other.end(across):
+                if other.end(along) <= slot.start(along) + 0.5:
+                    start = max(start, (other.end(along) + slot.start(along)) / 2)
+                elif other.start(along) >= slot.end(along) - 0.5:
+                    end = min(end, (other.start(along) + slot.end(along)) / 2)
         return start + _MARGIN * size, max(end - _MARGIN * size, start + 2 * size)
 
 
-def take_titles(draft: Draft) -> list[Title]:
-    """Return the titles of the panels and of their axes, all as centred annotations."""
+def extract_titles(draft: Draft) -> list[Title]:
+    """Turn the titles of the panels and of their axes into centred annotations, and return them."""
     annotations = draft.layout["annotations"]
     titles = []
     for annotation in annotations:
@@ -76,7 +76,8 @@ def take_titles(draft: Draft) -> list[Title]:
         for side, axis in (("bottom", area.xaxis), ("left", area.yaxis)):
             title = axis.pop("title", None)
             if title and title["text"] and axis.get("visible", True):
-                annotation = {"font": title["font"], "textangle": -90 * (side == "left"), "name": area.name}
+                angle = -90 if side == "left" else 0
+                annotation = {"font": title["font"], "textangle": angle, "name": area.name}
                 annotations.append(annotation)
                 titles.append(Title(area, side, title["text"], annotation))
     for title in titles:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from gcn_core.figures.builder import FigureBuilder, PlotlyDict, plain_text
 from gcn_core.figures.classes import add_class_legend, legend_height
-from gcn_core.figures.matrices import Block, MatricesDrawing, matrices_figure
+from gcn_core.figures.matrices import MatricesDrawing, matrices_figure
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.figures.network import NetworkPanel, ring_key_names
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph

@@ -19,11 +19,12 @@ from gcn_core.figures.builder import (
 )
 from gcn_core.figures.classes import add_class_legend, legend_height
 from gcn_core.figures.conclusions import mark_conclusion
+from gcn_core.figures.keys import KeyEntry
 from gcn_core.figures.network import NetworkPanel, add_node_cloud
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.lessons.depth import keys
-from gcn_core.lessons.depth.keys import KEY_HEIGHT, KeyEntry, height_share
+from gcn_core.lessons.depth.keys import KEY_HEIGHT
 from gcn_core.text.translation import _
 
 _FIXED_FRAME = FRAMED_AXIS | {"fixedrange": True}
@@ -195,7 +196,7 @@ def _add_headline_curve(
     }
     # The panel is too low for a title of more than one word a line.
     yaxis = plots.axis(headline.title.replace(" ", "<br>"), logarithmic=True)
-    y = (height_share(builder, KEY_HEIGHT + _TICKS_HEIGHT), _PICTURES_Y[0] - 0.04)
+    y = (builder.share_of_height(KEY_HEIGHT + _TICKS_HEIGHT), _PICTURES_Y[0] - 0.04)
     panel = builder.add_panel((0.095, 1), y, xaxis=xaxis, yaxis=yaxis)
     first_trace = len(builder.data)
     plots.add_layer_curves(panel, {"energy": values}, [theme.ACCENT], logarithmic=True, named=False)
@@ -237,7 +238,7 @@ def _mark_onsets(panel: Panel, points: Sequence[tuple[int, float]]) -> list[KeyE
 def strip_figure(pictures: LayerPictures, layers: Sequence[int]) -> PlotlyDict:
     """Return these layers side by side, each as the shaded graph above its embeddings."""
     builder = FigureBuilder(1, 430, (8, 8, 30, 2 + legend_height(pictures.graph, 1, titled=True)))
-    clouds_y = (height_share(builder, KEY_HEIGHT + 6), 0.53)
+    clouds_y = (builder.share_of_height(KEY_HEIGHT + 6), 0.53)
     for column, k in enumerate(layers):
         x = ((column + 0.03) / len(layers), (column + 0.97) / len(layers))
         title = _("Layer {k}", k=k)
@@ -257,7 +258,7 @@ def limit_figure(pictures: LayerPictures, share: float) -> PlotlyDict:
     builder = FigureBuilder(share, _CURVES_HEIGHT, (8, 8, 30, 2))
     *layers, limit = pictures.points
     pictures.add_cloud(builder, layers[-1], (0, 1), (0.58, 1), _("Layer {k}", k=len(layers) - 1))
-    y = (height_share(builder, KEY_HEIGHT + 4), 0.49)
+    y = (builder.share_of_height(KEY_HEIGHT + 4), 0.49)
     _panel, cloud_trace = pictures.add_cloud(builder, limit, (0, 1), y, _("Predicted limit"))
     mark_conclusion(builder.layout, [cloud_trace])
     keys.add_key(builder, keys.cloud_entries(builder.data[cloud_trace]))
@@ -272,7 +273,7 @@ def curves_figure(panels: Sequence[CurvePanel], colours: Sequence[str], share: f
     builder = FigureBuilder(share, _CURVES_HEIGHT, (left_margin, name_width, 30, 2))
     onset_points = [_onset_points(measure.curves.values(), measure.onsets) for measure in panels]
     key_height = KEY_HEIGHT if any(onset_points) else 0
-    y = (height_share(builder, key_height + _TITLED_TICKS_HEIGHT), 1)
+    y = (builder.share_of_height(key_height + _TITLED_TICKS_HEIGHT), 1)
     gap = (name_width + 64) / (builder.width - name_width - left_margin)
     pitch = (1 + gap) / len(panels)
     longest_curve = max(len(values) for measure in panels for values in measure.curves.values())

@@ -1,11 +1,11 @@
 """The line under a figure of the Depth page that says what its shades and marks stand for."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from gcn_core.figures import theme
-from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict, TextRole
+from gcn_core.figures.builder import HIDDEN_AXIS, FigureBuilder, Panel, PlotlyDict
 from gcn_core.figures.conclusions import mark_conclusion
+from gcn_core.figures.keys import KeyEntry, add_key_entries
 from gcn_core.text.notation import display_width
 from gcn_core.text.translation import _
 
@@ -15,15 +15,6 @@ KEY_HEIGHT = 20
 _MARK_WIDTH = 13
 _CHARACTER_WIDTH = 7.4
 _ENTRY_GAP = 20
-
-
-class KeyEntry(NamedTuple):
-    """A mark with its meaning. One without a text belongs to the next."""
-
-    text: str
-    colour: str
-    outline_width: float = 0
-    symbol: str = "circle"
 
 
 def shading_entries() -> list[KeyEntry]:
@@ -50,17 +41,22 @@ def onset_entry() -> KeyEntry:
 
 
 def add_key(builder: FigureBuilder, entries: Sequence[KeyEntry]) -> None:
-    """Draw the entries in one centred line, in the lowest `KEY_HEIGHT` pixels within the margins."""
+    """Draw the entries in one centred line, in the lowest `KEY_HEIGHT` pixels within the margins.
+
+    An entry without a label belongs to the next.
+    """
     if not entries:
         return
-    panel = builder.add_panel(y=(0, height_share(builder, KEY_HEIGHT)), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
+    panel = builder.add_panel(
+        y=(0, builder.share_of_height(KEY_HEIGHT)), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS
+    )
     xs = []
     width = 0.0
     for entry in entries:
         xs.append(round(width))
         width += _MARK_WIDTH
-        if entry.text:
-            width += _CHARACTER_WIDTH * display_width(entry.text) + _ENTRY_GAP
+        if entry.label:
+            width += _CHARACTER_WIDTH * display_width(entry.label) + _ENTRY_GAP
     blank = max(panel.width - width, _MARK_WIDTH) / 2
     panel.set_ranges((-blank - _ENTRY_GAP, width + blank - _ENTRY_GAP), (-1, 1))
     # The diamond is the last entry. It has a trace of its own, since it tells how the smoothing turns out.
@@ -72,27 +68,7 @@ def add_key(builder: FigureBuilder, entries: Sequence[KeyEntry]) -> None:
 
 
 def _add_entries(panel: Panel, entries: Sequence[KeyEntry], xs: Sequence[float]) -> int:
-    marker = {
-        "size": 11,
-        "color": [entry.colour for entry in entries],
-        "symbol": [entry.symbol for entry in entries],
-        "line": {"color": theme.INK, "width": [entry.outline_width for entry in entries]},
-        "opacity": 1,
-    }
-    return panel.add(
-        x=list(xs),
-        y=[0] * len(entries),
-        marker=marker,
-        text=[f"\N{NO-BREAK SPACE}{entry.text}" for entry in entries],
-        mode="markers+text",
-        textposition="middle right",
-        textfont={"size": 13},
-        text_role=TextRole.KEY.value,
-        cliponaxis=False,
-    )
-
-
-def height_share(builder: FigureBuilder, pixels: float) -> float:
-    """Return the share that so many pixels have of the figure's height within its margins."""
-    margin = builder.layout["margin"]
-    return float(pixels / (builder.height - margin["t"] - margin["b"]))
+    indented = [entry._replace(label=f"\N{NO-BREAK SPACE}{entry.label}") for entry in entries]
+    trace = add_key_entries(panel, indented, xs, [0] * len(entries))
+    panel.builder.update_traces({trace: {"marker": {"opacity": 1}}})
+    return trace

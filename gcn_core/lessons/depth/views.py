@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures import theme
-from gcn_core.figures.matrices import Block, MatricesDrawing, matrices_figure
+from gcn_core.figures.matrices import MatricesDrawing, matrices_figure
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.figures.plots import table_figure
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array

@@ -6,7 +6,7 @@ from gcn_core.figures import plots
 from gcn_core.figures.builder import FigureBuilder
 from gcn_core.figures.class_matrix import MAX_DRAWN_CLASSES, add_class_matrix
 from gcn_core.figures.labels import are_short
-from gcn_core.figures.matrices import Block
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.figures.sparsity import sparsity_figure
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Graph, Role

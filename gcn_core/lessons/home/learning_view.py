@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from gcn_core.figures.builder import FRAMED_AXIS, HIDDEN_AXIS, FigureBuilder, PlotlyDict, to_json_list
-from gcn_core.figures.classes import add_key, class_key_entries
+from gcn_core.figures.classes import class_key_entries
+from gcn_core.figures.keys import add_key
 from gcn_core.figures.network import NetworkPanel, add_node_cloud
 from gcn_core.figures.predictions import PredictedNodes, prediction_key_entries
 from gcn_core.files.tables import Table

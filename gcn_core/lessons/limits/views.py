@@ -7,7 +7,7 @@ import numpy as np
 
 from gcn_core.errors import ExplorerError
 from gcn_core.figures.labels import are_short
-from gcn_core.figures.matrices import Block
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.projection import printable_features

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from gcn_core.figures.matrices import Block
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.graphs.graph import Array, short_name
 from gcn_core.graphs.projection import printable_features
 from gcn_core.learning.setup import ACTIVATIONS

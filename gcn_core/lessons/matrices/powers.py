@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gcn_core.figures import plots
-from gcn_core.figures.matrices import Block
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.lessons.common import formulas
 from gcn_core.lessons.common.charts import matrix_chart
 from gcn_core.lessons.common.context import ViewContext

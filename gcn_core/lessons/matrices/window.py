@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import FigureBuilder
-from gcn_core.figures.matrices import Block
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.graphs.graph import Array, short_name
 from gcn_core.graphs.layout import Placement

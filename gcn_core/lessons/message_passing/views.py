@@ -7,7 +7,7 @@ import numpy as np
 
 from gcn_core.figures.builder import PAGE_WIDTH
 from gcn_core.figures.labels import are_short
-from gcn_core.figures.matrices import Block
+from gcn_core.figures.matrix_blocks import Block
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, short_name
 from gcn_core.graphs.layout import Placement

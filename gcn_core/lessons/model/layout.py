@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gcn_core.figures.builder import PAGE_WIDTH
-from gcn_core.figures.matrices import CellGrid
+from gcn_core.figures.matrix_blocks import CellGrid
 from gcn_core.graphs.graph import Array
 from gcn_core.lessons.model.stages import BLOCKS
 from gcn_core.lessons.model.worked_model import MAX_NODES_WITH_NUMBERS

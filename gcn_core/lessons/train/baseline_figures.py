@@ -11,7 +11,8 @@ from gcn_core.figures.builder import (
     PlotlyDict,
     to_json_list,
 )
-from gcn_core.figures.classes import KeyEntry, add_key, class_colours, class_key_entries
+from gcn_core.figures.classes import class_colours, class_key_entries
+from gcn_core.figures.keys import KeyEntry, add_key
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.figures.predictions import hide_edges_under_nodes, prediction_key_entries
 from gcn_core.graphs.graph import Array, Graph
@@ -20,7 +21,7 @@ from gcn_core.learning.run import Run
 from gcn_core.lessons.common.context import position_in
 from gcn_core.lessons.train.baseline_findings import ExampleWalk, SmoothedFeatures
 from gcn_core.lessons.train.baseline_sentences import shares_by_kind
-from gcn_core.lessons.train.live_figure import SnapshotPainter, share_of_height
+from gcn_core.lessons.train.live_figure import SnapshotPainter
 from gcn_core.lessons.train.node_figures import (
     PANELS_LEFT,
     add_embedding,
@@ -74,9 +75,9 @@ def add_walk_panels(
     add_key(key, groups)
     network = NetworkPanel.create(builder, graph, placement, _WALK_X, (bottom, top), _("A random walk"))
     _draw_walk(network, walk)
-    bars_bottom = top - share_of_height(builder, _BARS_HEIGHT)
+    bars_bottom = top - builder.share_of_height(_BARS_HEIGHT)
     _add_next_step_bars(builder, walk, (bars_bottom, top))
-    embedding_y = (bottom, bars_bottom - share_of_height(builder, _BARS_GAP))
+    embedding_y = (bottom, bars_bottom - builder.share_of_height(_BARS_GAP))
     return add_embedding(builder, graph, run.snapshots, _NEXT_STEP_X, embedding_y)
 
 
@@ -96,7 +97,7 @@ def add_smoothing_panels(
     classes = class_key_entries(graph)
     key, (bottom, top) = add_key_panel(builder, [classes, [*scale, *prediction_key_entries()]])
 
-    y = (bottom + share_of_height(builder, _AXIS_TITLE_HEIGHT), top)
+    y = (bottom + builder.share_of_height(_AXIS_TITLE_HEIGHT), top)
     colours = class_colours(graph, block.nodes)
     _add_matrix(builder, block.before, colours, strongest, _FEATURES_X, y, _("Features X"))
     _add_matrix(builder, block.after, colours, strongest, _SMOOTHED_X, y, _("S, computed once"))

@@ -16,7 +16,8 @@ from gcn_core.figures.builder import (
     escape_label,
     to_json_list,
 )
-from gcn_core.figures.classes import KeyEntry, add_class_legend, add_key, class_palette, legend_height
+from gcn_core.figures.classes import add_class_legend, class_palette, legend_height
+from gcn_core.figures.keys import KeyEntry, add_key
 from gcn_core.figures.network import add_node_cloud
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
 from gcn_core.lessons.train.findings import DegreeBand

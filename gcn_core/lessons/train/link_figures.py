@@ -19,7 +19,7 @@ from gcn_core.graphs.structure import sample_nodes
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.learning.tasks.links import Links
 from gcn_core.lessons.train.findings import hidden_edge_mask
-from gcn_core.lessons.train.live_figure import SnapshotPainter, share_of_height
+from gcn_core.lessons.train.live_figure import SnapshotPainter
 from gcn_core.text.translation import _
 
 _RECOVERED_COLOUR = theme.PALETTE[2]
@@ -119,7 +119,7 @@ def _add_scores(builder: FigureBuilder, task: Links, run: Run) -> SnapshotPainte
         "showgrid": False,
     }
     yaxis = plots.axis("", range=[low - padding, high + padding])
-    y = (share_of_height(builder, _TICKS_HEIGHT), 1)
+    y = (builder.share_of_height(_TICKS_HEIGHT), 1)
     panel = builder.add_panel((0.8, 1), y, _("Pair scores zᵢ · zⱼ"), xaxis, yaxis)
 
     def add_dots(name: str, group: Array, column: int) -> int:

@@ -149,12 +149,6 @@ def live_chart(
     return Chart("training", builder.figure(), caption, frame_setting="epoch")
 
 
-def share_of_height(builder: FigureBuilder, pixels: float) -> float:
-    """Return this many pixels as a share of the height between the figure's margins."""
-    margin = builder.layout["margin"]
-    return float(pixels / (builder.height - margin["t"] - margin["b"]))
-
-
 def _add_largest_class_line(panel: Panel, accuracy: float, curve_end: float) -> None:
     """Draw a line at this accuracy, with its label on the side away from the curve if there is room."""
     panel.add_level_line(accuracy)
@@ -251,8 +245,8 @@ def _add_curve_panels(
     xaxis: PlotlyDict = {"range": [0, last_step], "showticklabels": False}
     percent_ends = [0, 1.03]
     percent_axis = {"tickformat": ".0%", "range": percent_ends, "dtick": 0.25}
-    bottom = share_of_height(builder, _STEP_AXIS_HEIGHT)
-    panel_height = (1 - bottom - share_of_height(builder, _TITLE_HEIGHT)) / 2
+    bottom = builder.share_of_height(_STEP_AXIS_HEIGHT)
+    panel_height = (1 - bottom - builder.share_of_height(_TITLE_HEIGHT)) / 2
     upper_y = (1 - panel_height, 1)
     has_validation = _VALIDATION in styles
     if counts_rounds(current):

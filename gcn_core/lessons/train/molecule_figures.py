@@ -15,7 +15,7 @@ from gcn_core.figures.builder import (
     TraceChanges,
     to_json_list,
 )
-from gcn_core.figures.classes import KeyEntry, add_key
+from gcn_core.figures.keys import KeyEntry, add_key
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.figures.predictions import hide_edges_under_nodes
 from gcn_core.graphs.datasets.mutag import ELEMENTS, mutag

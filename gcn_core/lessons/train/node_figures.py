@@ -15,14 +15,15 @@ from gcn_core.figures.builder import (
     TraceChanges,
     to_json_list,
 )
-from gcn_core.figures.classes import KeyEntry, add_key, class_key_entries, class_palette, key_height
+from gcn_core.figures.classes import class_key_entries, class_palette
+from gcn_core.figures.keys import KeyEntry, add_key, key_height
 from gcn_core.figures.network import NetworkPanel, add_node_cloud
 from gcn_core.figures.predictions import PredictedNodes, prediction_key_entries
 from gcn_core.graphs.graph import NO_LABEL, Graph
 from gcn_core.graphs.layout import Placement
 from gcn_core.learning.run import Run, Snapshot
 from gcn_core.lessons.train.embedding import decision_regions
-from gcn_core.lessons.train.live_figure import SnapshotPainter, share_of_height
+from gcn_core.lessons.train.live_figure import SnapshotPainter
 from gcn_core.text.translation import N_, _
 
 _EMBEDDING_TITLES = {
@@ -59,8 +60,8 @@ def add_key_panel(builder: FigureBuilder, groups: Sequence[Sequence[KeyEntry]]) 
     """Add an empty panel with room for this key, and return it with the part of the height above it."""
     key = builder.add_panel((PANELS_LEFT, 1), xaxis=HIDDEN_AXIS, yaxis=HIDDEN_AXIS)
     pixels = key_height(groups, key.width)
-    key.yaxis["domain"] = [0, share_of_height(builder, pixels)]
-    return key, (share_of_height(builder, pixels + _KEY_GAP), 1)
+    key.yaxis["domain"] = [0, builder.share_of_height(pixels)]
+    return key, (builder.share_of_height(pixels + _KEY_GAP), 1)
 
 
 def add_predictions(

@@ -14,7 +14,8 @@ from gcn_core.figures.builder import (
     escape_label,
     to_json_list,
 )
-from gcn_core.figures.classes import KeyEntry, class_palette
+from gcn_core.figures.classes import class_palette
+from gcn_core.figures.keys import KeyEntry
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement, layout_of
 from gcn_core.graphs.structure import neighbourhood

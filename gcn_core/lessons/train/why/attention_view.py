@@ -6,7 +6,7 @@ import numpy as np
 
 from gcn_core.figures import theme
 from gcn_core.figures.builder import FigureBuilder, Panel, PlotlyDict, escape_label, to_json_list
-from gcn_core.figures.classes import KeyEntry
+from gcn_core.figures.keys import KeyEntry
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import Array, Graph
 from gcn_core.graphs.layout import Placement, layout_of

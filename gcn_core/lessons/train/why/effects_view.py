@@ -13,7 +13,8 @@ from gcn_core.figures.builder import (
     escape_label,
     to_json_list,
 )
-from gcn_core.figures.classes import KeyEntry, add_key, class_key_entries, class_palette, key_height
+from gcn_core.figures.classes import class_key_entries, class_palette
+from gcn_core.figures.keys import KeyEntry, add_key, key_height
 from gcn_core.figures.network import NetworkPanel
 from gcn_core.files.tables import Table
 from gcn_core.graphs.graph import NO_LABEL, Array, Graph
