@@ -5,6 +5,9 @@ import { EXACT_WIDTHS, figureToSvg, loadSvg, svgToPng } from "./figure_images.js
 
 let embeddedFont = "";
 
+// Plotly logs a stack trace for each bar that a number colours, which takes a fifth of the time of a matrix.
+Plotly.setPlotConfig({ logging: 0 });
+
 /** Load the font from its CSS rule. Plotly measures text on the page, before the figure becomes an image. */
 export async function loadFont(rule) {
   embeddedFont = rule;

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 _CHINESE_CHARACTER = re.compile("[\u4e00-\u9fff]")
 _FONT_SAMPLE_SIZE = 200
 _WHITE = 255
-_NEARLY_WHITE = 253
+#: Pillow's quickest way to a palette merges all levels from this one up.
+_TOP_RANGE = 240
 #: The tags with which pyvis's page would fetch scripts and style sheets.
 _EXTERNAL_RESOURCE = re.compile(r'<(link|script)\s[^>]*(href|src)="(https?:|\.\./)[^>]*>(</script>)?')
 
@@ -129,13 +130,19 @@ def encode_gif(pictures: Sequence[bytes], seconds: Sequence[float]) -> bytes:
 
 
 def _with_palette(png: bytes) -> "Image":
-    """Return a PNG in 256 colours. The quickest method takes the mean of a range, and so greys the white."""
+    """Return a PNG in 256 colours.
+
+    The quickest method would merge white with the pale grey of an empty cell. So all levels but white are
+    lowered out of its range first, and raised again in the palette.
+    """
     from PIL.Image import Quantize
     from PIL.Image import open as open_image
 
-    image = open_image(io.BytesIO(png)).convert("RGB").quantize(method=Quantize.FASTOCTREE)
-    palette = image.getpalette() or []
-    image.putpalette([_WHITE if level >= _NEARLY_WHITE else level for level in palette])
+    factor = (_TOP_RANGE - 1) / (_WHITE - 1)
+    lowered = [round(factor * level) for level in range(_WHITE)] + [_WHITE]
+    image = open_image(io.BytesIO(png)).convert("RGB").point(3 * lowered)
+    image = image.quantize(method=Quantize.FASTOCTREE)
+    image.putpalette([min(_WHITE, round(level / factor)) for level in image.getpalette() or []])
     return image
 
 

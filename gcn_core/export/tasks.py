@@ -39,6 +39,12 @@ class ExportProgress:
         status = _("Computing scene {number} of {all}", number=number, all=len(deck.scenes))
         return cls(COMPUTING_SHARE * (number - 1) / len(deck.scenes), status)
 
+    @classmethod
+    def at_figure(cls, number: int, count: int, share_before: float = COMPUTING_SHARE) -> "ExportProgress":
+        """Return the progress once so many of the figures have been drawn."""
+        status = _("Drawing figure {number} of {all}", number=number, all=count)
+        return cls(share_before + (1 - share_before) * number / count, status)
+
 
 #: An export, which returns the contents of its files by name.
 ExportTask = Generator[ExportProgress, None, dict[str, bytes]]
@@ -51,8 +57,7 @@ def render_figures(
     files: list[bytes] = []
     for file in rendering.render_all(orders):
         files.append(file)
-        status = _("Drawing figure {number} of {all}", number=len(files), all=len(orders))
-        yield ExportProgress(share_before + (1 - share_before) * len(files) / len(orders), status)
+        yield ExportProgress.at_figure(len(files), len(orders), share_before)
     return files
 
 

@@ -23,6 +23,7 @@ from gcn_core.export.charts import (
 from gcn_core.export.decks import export_deck
 from gcn_core.export.print_layout import SIZES
 from gcn_core.export.tasks import bundle_files, run_export
+from gcn_core.figures import theme
 from gcn_core.figures.theme import RUN_COLOURS
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.deck_files import write_deck
@@ -135,6 +136,17 @@ def test_three_steps_exports_its_numbers():
     ]
 
 
+def test_a_gif_keeps_white_apart_from_the_pale_grey_of_an_empty_cell():
+    frame = Image.new("RGB", (60, 20), "white")
+    frame.paste(theme.EMPTY, (20, 0, 40, 20))
+    frame.paste(theme.ACCENT, (40, 0, 60, 20))
+    png = io.BytesIO()
+    frame.save(png, "PNG")
+    gif = Image.open(io.BytesIO(rendering.encode_gif([png.getvalue()], [1]))).convert("RGB")
+    assert gif.getpixel((0, 0)) == (255, 255, 255)
+    assert np.abs(np.asarray(gif, dtype=int) - np.asarray(frame)).max() <= 1
+
+
 def test_a_thinned_gif_still_swings():
     for n in range(2, 131):
         frames = gif_frames(n)
@@ -154,6 +166,25 @@ def test_a_decks_files_show_an_animations_end_and_the_run_that_an_answer_is_comp
     assert [each["layout"]["title"]["text"] for each in stills] == ["Update", "Layer 64", "Layer 5"]
     curves = {trace["name"]: trace["line"]["color"] for trace in answer["data"] if trace["showlegend"]}
     assert curves == {"GCN, steps 3": RUN_COLOURS[0], "GCN, Jumping knowledge, steps 3": RUN_COLOURS[1]}
+
+
+def test_a_decks_files_hold_back_what_an_open_question_does(monkeypatch):
+    monkeypatch.setattr(rendering, "render_all", lambda orders: [order[0] for order in orders])
+    scenes = (
+        Scene("depth", Settings(layer=0), question="What if we average?", reveal={"norm": "row"}),
+        Scene("depth", Settings(layer=64), question="Where does it end?"),
+        Scene("train", Settings(graph="karate", steps=3), question="Will it learn?"),
+    )
+    files = run_export(export_deck(Deck("", scenes), "svg"))
+    for stem in ("01-depth", "02-depth"):
+        frames = [files[f"{name}-layers.svg"]["layout"]["title"]["text"] for name in (stem, f"{stem}-answer")]
+        assert frames == ["Layer 0", "Layer 64"]
+
+    def steps_drawn(figure):
+        return max(len(trace["y"]) for trace in figure["data"] if trace["showlegend"])
+
+    assert steps_drawn(files["03-train-training.svg"]) == 1
+    assert steps_drawn(files["03-train-answer-training.svg"]) >= 3
 
 
 @pytest.mark.slow

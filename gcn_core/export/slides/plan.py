@@ -132,12 +132,27 @@ def view_slide(title: str, view: View, requests: Mapping[str, ChartRequest]) -> 
     )
 
 
-def deck_slides(deck: Deck) -> _Planning:
-    """Compute a deck's slides: its title page, one for each scene, and one for each answer."""
-    slides = [Slide(deck.title, is_title_page=True)] if deck.title else []
+def iter_deck_slides(deck: Deck) -> Iterator[Slide | ExportProgress]:
+    """Yield a deck's slides as they are computed, with the progress in between.
+
+    The slides are its title page, one for each scene, and one for each answer.
+    """
+    if deck.title:
+        yield Slide(deck.title, is_title_page=True)
     for number, scene in enumerate(deck.scenes, 1):
         of_scene = yield from scene_slides(scene, ExportProgress.at_scene(number, deck))
-        slides += [replace(slide, scene_number=number) for slide in of_scene]
+        for slide in of_scene:
+            yield replace(slide, scene_number=number)
+
+
+def deck_slides(deck: Deck) -> _Planning:
+    """Compute all the slides of a deck."""
+    slides = []
+    for step in iter_deck_slides(deck):
+        if isinstance(step, Slide):
+            slides.append(step)
+        else:
+            yield step
     return slides
 
 

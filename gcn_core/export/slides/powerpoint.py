@@ -2,19 +2,21 @@
 
 import copy
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from gcn_core.export.browser import RenderOrder
 from gcn_core.export.charts import MIN_GIF_SECONDS, gif_frames
+from gcn_core.export.render_queue import RenderQueue
 from gcn_core.export.rendering import encode_gif, image_figure
 from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, FONT_SIZES, HEIGHT, LEFT, WIDTH, Box, Layout
 from gcn_core.export.slides.layout import lay_out
 from gcn_core.export.slides.plan import Slide, SlideFigure
-from gcn_core.export.slides.review import lay_out_slides
+from gcn_core.export.slides.review import export_notice
 from gcn_core.export.slides.text_powerpoint import EMU_PER_PIXEL, formula_boxes, write_prose
-from gcn_core.export.tasks import ExportTask, render_figures, slugify
+from gcn_core.export.tasks import ExportProgress, ExportTask, slugify
 from gcn_core.export.typesetting import Formula
 from gcn_core.lessons.common.titles import figure_title
 from gcn_core.text.characters import to_printable
@@ -37,26 +39,57 @@ _CONTENT_LAYOUT = 8
 _MAX_PROPERTY_LENGTH = 255
 
 
-def write(title: str, slides: Sequence[Slide]) -> ExportTask:
-    """Export the slides as a PowerPoint file. A figure that plays becomes a GIF."""
-    layouts = yield from lay_out_slides(slides)
-    orders = []
-    n_captions = 0
-    for layout in layouts:
-        for box in _with_formulas(layout):
-            orders += _render_orders(box)
-        n_captions = max(n_captions, sum(box.role == "caption" for box in layout.boxes))
-    pictures = yield from render_figures(orders)
+class _Page(NamedTuple):
+    """A slide that has been laid out, and how many pictures it has ordered."""
 
-    presentation = _blank_presentation(n_captions)
+    slide: Slide
+    layout: Layout
+    n_pictures: int
+
+
+def write(title: str, slides: Iterable[Slide | ExportProgress]) -> ExportTask:
+    """Export the slides as a PowerPoint file. A figure that plays becomes a GIF.
+
+    ``slides`` may be `iter_deck_slides`. Each slide's figures are then drawn while the next one is computed.
+    """
+    with RenderQueue() as queue:
+        pages = yield from _lay_out_and_order(slides, queue)
+        n_captions = max((_count_captions(page.layout) for page in pages), default=0)
+        presentation = _blank_presentation(n_captions)
+        for slide, layout, n_pictures in pages:
+            pictures = []
+            for _number in range(n_pictures):
+                pictures.append(queue.take())
+                yield ExportProgress.at_figure(queue.n_taken, queue.n_ordered)
+            _add_slide(presentation, slide, layout, iter(pictures))
     presentation.core_properties.title = title[:_MAX_PROPERTY_LENGTH]
-    unused_pictures = iter(pictures)
-    for slide, layout in zip(slides, layouts, strict=True):
-        _add_slide(presentation, slide, layout, unused_pictures)
     _list_notes_master(presentation)
     buffer = io.BytesIO()
     presentation.save(buffer)
     return {f"{slugify(title) or 'slides'}.pptx": buffer.getvalue()}
+
+
+def _lay_out_and_order(
+    slides: Iterable[Slide | ExportProgress], queue: RenderQueue
+) -> Generator[ExportProgress, None, list[_Page]]:
+    """Lay out each slide as it comes, and order its pictures. The progress in between is passed on."""
+    pages = []
+    progress = ExportProgress(0, _("Laying out the slides"))
+    for step in slides:
+        if isinstance(step, Slide):
+            layout = lay_out(step)
+            orders = [order for box in _with_formulas(layout) for order in _render_orders(box)]
+            queue.add(orders)
+            pages.append(_Page(step, layout, len(orders)))
+            progress = replace(progress, notice=export_notice(step, layout))
+        else:
+            progress = step
+        yield progress
+    return pages
+
+
+def _count_captions(layout: Layout) -> int:
+    return sum(box.role == "caption" for box in layout.boxes)
 
 
 def _with_formulas(layout: Layout) -> Iterator[Box]:
@@ -106,7 +139,7 @@ def _frames_to_render(figure: SlideFigure) -> list[int]:
 
 
 def _add_slide(presentation: Any, slide: Slide, layout: Layout, pictures: Iterator[bytes]) -> None:
-    """Add one slide. It takes the pictures that it ordered from the front of ``pictures``."""
+    """Add one slide. ``pictures`` are those that it ordered."""
     template = presentation.slide_layouts[_TITLE_LAYOUT if slide.is_title_page else _CONTENT_LAYOUT]
     page = presentation.slides.add_slide(template)
     unused = {shape.placeholder_format.idx: shape for shape in page.placeholders}

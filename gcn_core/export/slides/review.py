@@ -46,10 +46,14 @@ def lay_out_slides(slides: Sequence[Slide]) -> Generator[ExportProgress, None, l
     layouts = []
     for slide in slides:
         layouts.append(lay_out(slide))
-        warning = describe_problem(slide, layouts[-1])
-        notice = _("“{title}”: {note}", title=slide.name, note=warning) if warning else ""
-        yield ExportProgress(COMPUTING_SHARE, _("Laying out the slides"), notice)
+        yield ExportProgress(COMPUTING_SHARE, _("Laying out the slides"), export_notice(slide, layouts[-1]))
     return layouts
+
+
+def export_notice(slide: Slide, layout: Layout) -> str:
+    """Return what an export says of a slide that cannot be read. A legible slide gets no words."""
+    warning = describe_problem(slide, layout)
+    return _("“{title}”: {note}", title=slide.name, note=warning) if warning else ""
 
 
 def describe_problem(slide: Slide, layout: Layout) -> str:
