@@ -13,8 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TextIO
 
-from gcn_core.errors import ExplorerError
-from gcn_core.learning.hardware import DeviceChoice
+from gcn_core.learning.hardware import DeviceChoice, gpu_problem
 
 ROOT = Path(__file__).parents[1]
 LOG = Path("gpu-check.log")
@@ -53,13 +52,11 @@ def run_stages(stages: Mapping[str, str], log: TextIO) -> bool:
 
 def main() -> int:
     """Run the stages if there is a GPU, and return the exit status."""
-    try:
-        choice = DeviceChoice("cuda")
-    except ExplorerError as error:
-        print(f"Nothing was checked. {error}", file=sys.stderr)
-        return 1
+    choice = DeviceChoice()
     if not choice.on_gpu:
-        print(f"Nothing was checked. {choice.problem_message}", file=sys.stderr)
+        problem = choice.problem or gpu_problem()
+        cause = problem.message if problem else "Run this on a machine with an NVIDIA GPU."
+        print(f"Nothing was checked, because PyTorch has no GPU to use. {cause}", file=sys.stderr)
         return 1
     with LOG.open("w", encoding="utf-8") as log:
         return 0 if run_stages(STAGES, log) else 1
