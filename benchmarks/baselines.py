@@ -25,7 +25,7 @@ from torch_geometric.nn import LabelPropagation, SGConv
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import to_torch_csr_tensor
 
-from benchmarks.measuring import print_header, print_row, race
+from benchmarks.measuring import add_clock_option, print_header, print_row, race
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.pyg import to_data
 from gcn_core.learning.any_model import train_to_end
@@ -122,6 +122,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--graphs", nargs="+", default=["cora", "pubmed"])
     parser.add_argument("--only", nargs="+", choices=PEERS, default=list(PEERS))
+    add_clock_option(parser)
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", message="Sparse")
     header = ["Work", "Ours", "Peer", f"Ratio (target {TARGET}×)", "Accuracy: ours, peer"]
@@ -136,7 +137,8 @@ def main() -> None:
             setup = BASELINE_RECIPES[model]
             peers, rounds = PEERS[model]
             contenders = [partial(run_peer, peer, data, setup) for peer in peers]
-            (seconds, accuracy), *others = race([partial(ours, task, setup), *contenders], rounds)
+            results = race([partial(ours, task, setup), *contenders], rounds, arguments.clock)
+            (seconds, accuracy), *others = results
             peer_seconds, peer_accuracy = min(others)
             times = [f"{seconds:.3g} s", f"{peer_seconds:.3g} s", f"{peer_seconds / seconds:.1f}×"]
             print_row([f"{name}, {model}", *times, f"{100 * accuracy:.1f}, {100 * peer_accuracy:.1f}"])

@@ -1,5 +1,6 @@
 """Helpers for timing, measuring memory and printing tables, which the benchmarks share."""
 
+import argparse
 import multiprocessing
 import re
 import time
@@ -14,13 +15,26 @@ if TYPE_CHECKING:
     from gcn_core.learning.run import Run
 
 T = TypeVar("T")
+Clock = Callable[[], float]
 
 MB = 2**20
 
 
-def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+def add_clock_option(parser: argparse.ArgumentParser) -> None:
+    """Add ``--cpu-time``, which sets the argument ``clock``."""
+    parser.add_argument(
+        "--cpu-time",
+        dest="clock",
+        action="store_const",
+        const=time.process_time,
+        default=time.perf_counter,
+        help="count only this process's processor time: for one thread on a busy machine",
+    )
+
+
+def best_seconds(work: Callable[[], object], repeats: int = 3, clock: Clock = time.perf_counter) -> float:
     """Return the shortest of several timings, with the garbage collector left on."""
-    return min(timeit.repeat(work, setup="gc.enable()", number=1, repeat=repeats))
+    return min(timeit.repeat(work, setup="gc.enable()", timer=clock, number=1, repeat=repeats))
 
 
 class Result(NamedTuple):
@@ -31,7 +45,7 @@ class Result(NamedTuple):
 
 
 def race(
-    contenders: Sequence[Callable[[int], float]], rounds: int, clock: Callable[[], float] = time.perf_counter
+    contenders: Sequence[Callable[[int], float]], rounds: int, clock: Clock = time.perf_counter
 ) -> list[Result]:
     """Let functions take turns, so that a slow spell of the machine falls on all of them.
 

@@ -14,7 +14,6 @@ take turns, with a new seed in each round. The best time counts, and the test me
 """
 
 import argparse
-import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,12 +21,11 @@ from functools import partial
 
 import torch
 
-from benchmarks.measuring import Result, checked_metric, print_header, print_row, race
+from benchmarks.graphs import named_graph
+from benchmarks.measuring import Result, add_clock_option, checked_metric, print_header, print_row, race
 from benchmarks.plain_pyg import baseline_for
-from gcn_core.graphs.datasets import load_built_in, missing_download
-from gcn_core.graphs.datasets.generators import GeneratorOptions, block_model
+from gcn_core.graphs.datasets import missing_download
 from gcn_core.graphs.datasets.mutag import mutag
-from gcn_core.graphs.graph import Graph
 from gcn_core.learning.any_model import train_to_end
 from gcn_core.learning.hardware import DeviceChoice
 from gcn_core.learning.models import MODELS
@@ -40,38 +38,35 @@ NODE_ROWS = [f"{model}:{layers}" for model in MODELS for layers in (2, 16)]
 DEFAULT_ROWS = [*NODE_ROWS, "gat:8", "gat:2:gat", "gat:8:gat", "links", "molecules", "molecules:gcn"]
 
 
-def load_graph(name: str) -> Graph:
-    """Return the built-in graph of this name, or a block model of this size."""
-    return block_model(GeneratorOptions(int(name))) if name.isdigit() else load_built_in(name)
-
-
 def task_and_setup(row: str, graph_name: str) -> tuple[Task, Setup]:
     """Return what a row trains."""
     kind, *options = row.split(":")
     if kind not in TASK_RECIPES:
         layers, *recipe = options
         setup = make_setup(*recipe, model=kind, layers=int(layers), stopping="never")
-        return as_task(load_graph(graph_name)), setup
+        return as_task(named_graph(graph_name)), setup
     setup = replace(TASK_RECIPES[kind], model=options[0]) if options else TASK_RECIPES[kind]
     if kind == "links":
-        return Links.from_graph(load_graph(graph_name)), setup
+        return Links.from_graph(named_graph(graph_name)), setup
     return Molecules.from_collection(mutag()), setup
 
 
-def train_ours(task: Task, device: torch.device, setup: Setup, seed: int) -> float:
+def train_ours(task: Task, device: torch.device, setup: Setup, seed: int, curves: bool) -> float:
     """Train as ``gcn.train`` does, and return the test metric."""
-    [run] = train_to_end(task, setup, [seed], device.type)
+    [run] = train_to_end(task, setup, [seed], device.type, curves)
     return checked_metric(run)
 
 
-def measure(
-    task: Task, setup: Setup, device: torch.device, rounds: int, clock: Callable[[], float]
-) -> list[Result]:
+def measure(task: Task, setup: Setup, device: torch.device, arguments: argparse.Namespace) -> list[Result]:
     """Time our trainer and plain PyG."""
-    trainers = [partial(train_ours, task, device), baseline_for(task, setup, device).train]
+    trainers: list[Callable[..., float]] = [
+        partial(train_ours, task, device),
+        baseline_for(task, setup, device).train,
+    ]
     for train in trainers:
-        train(replace(setup, steps=3), 0)
-    return race([partial(train, setup) for train in trainers], rounds, clock)
+        train(replace(setup, steps=3), 0, arguments.curves)
+    contenders = [partial(train, setup, curves=arguments.curves) for train in trainers]
+    return race(contenders, arguments.rounds, arguments.clock)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -81,8 +76,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--graphs", nargs="+", default=["cora"])
     parser.add_argument("--steps", type=int, default=200, help="the most steps that a training takes")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--no-curves", dest="curves", action="store_false", help="evaluate only at the end")
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
-    parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
+    add_clock_option(parser)
     return parser.parse_args()
 
 
@@ -91,7 +87,6 @@ def main() -> None:
     arguments = parse_arguments()
     warnings.simplefilter("ignore")
     choice = DeviceChoice(arguments.device)
-    clock = time.process_time if arguments.cpu_time else time.perf_counter
     print(choice.hardware_description)
     print_header(["Graph", "Row", "Steps", "Ours", "PyG", "Ratio", "Test metric: ours, PyG"])
     for graph_name in arguments.graphs:
@@ -104,7 +99,7 @@ def main() -> None:
             if is_molecules and graph_name != arguments.graphs[0]:
                 continue
             setup = replace(setup, steps=min(setup.steps, arguments.steps))
-            ours, pyg = measure(task, setup, choice.device, arguments.rounds, clock)
+            ours, pyg = measure(task, setup, choice.device, arguments)
             times = [f"{ours.seconds:.2f} s", f"{pyg.seconds:.2f} s", f"{pyg.seconds / ours.seconds:.1f}×"]
             metrics = f"{100 * ours.metric:.1f}, {100 * pyg.metric:.1f}"
             print_row(["mutag" if is_molecules else graph_name, row, str(setup.steps), *times, metrics])

@@ -138,20 +138,21 @@ class Baseline:
         self.items = {role: torch.tensor(task.items(role), device=device) for role in ROLES}
         self.labels = {role: torch.tensor(task.labels[task.items(role)], device=device) for role in ROLES}
 
-    def train(self, setup: Setup, seed: int) -> float:
+    def train(self, setup: Setup, seed: int, curves: bool = True) -> float:
         """Train a new model, and return its test metric."""
         torch.manual_seed(seed)
         model = Net(setup, self.data.num_features, self.task.n_outputs).to(self.device)
         optimiser = model.optimiser()
-        curves = []
+        history = []
         for _step in range(setup.steps):
             optimiser.zero_grad()
             self.training_loss(model.train()).backward()
             optimiser.step()
-            with torch.no_grad():
-                curves.append(self.evaluate(model.eval(), Role.TRAIN, Role.VALIDATION))
+            if curves:
+                with torch.no_grad():
+                    history.append(self.evaluate(model.eval(), Role.TRAIN, Role.VALIDATION))
         with torch.no_grad():
-            [(_loss, test_metric)] = self.evaluate(model, Role.TEST)
+            [(_loss, test_metric)] = self.evaluate(model.eval(), Role.TEST)
         return test_metric
 
     def training_loss(self, model: Net) -> Tensor:

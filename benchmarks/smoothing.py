@@ -1,18 +1,21 @@
 """All of the Depth page's measures for 64 layers, with the limit and the rate.
 
-    python -m benchmarks.smoothing
+    python -m benchmarks.smoothing [GRAPH ...]
 
-The baseline is the 64 sparse products alone. Each graph is measured in a process of its own.
+The baseline is the 64 sparse products alone. Each graph is measured in a process of its own, where the three
+kinds of work take turns, and the best of seven rounds counts. A graph is a built-in one, or a number for a
+block model of so many nodes. If none is named, the whole view is timed too.
 """
 
+import argparse
 from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.measuring import best_seconds, print_table, run_in_fresh_process
-from gcn_core.graphs.datasets import load_built_in, missing_download
-from gcn_core.graphs.datasets.generators import GeneratorOptions, block_model
+from benchmarks.graphs import named_graph
+from benchmarks.measuring import Clock, add_clock_option, best_seconds, print_table, run_in_fresh_process
+from gcn_core.graphs.datasets import missing_download
 from gcn_core.graphs.graph import Graph, adjacency_matrix
 from gcn_core.graphs.projection import random_projection
 from gcn_core.lessons.catalogue import Settings, build_view
@@ -31,9 +34,9 @@ class Timing(NamedTuple):
     products_only: float
 
 
-def time_measures(source: str | int) -> Timing:
+def time_measures(source: str, clock: Clock) -> Timing:
     """Time the measures on the built-in graph of this name, or on a block model of this size."""
-    graph = load_built_in(source) if isinstance(source, str) else block_model(GeneratorOptions(source))
+    graph = named_graph(source)
     start = random_projection(graph.inputs, PROJECTED_WIDTH)
 
     def all_measures() -> None:
@@ -49,9 +52,9 @@ def time_measures(source: str | int) -> Timing:
     def products_only() -> None:
         deque(embeddings(build_operator(graph), start, Stack()), maxlen=0)
 
-    return Timing(
-        graph.n_edges, best_seconds(all_measures), best_seconds(energy_only), best_seconds(products_only)
-    )
+    works = (all_measures, energy_only, products_only)
+    rounds = [[best_seconds(work, repeats=1, clock=clock) for work in works] for _round in range(7)]
+    return Timing(graph.n_edges, *np.min(rounds, axis=0))
 
 
 def time_view(overlay: str) -> float:
@@ -67,11 +70,16 @@ def time_view(overlay: str) -> float:
 
 def main() -> None:
     """Print the time of the measures on each graph, and then that of the whole view."""
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("graphs", nargs="*")
+    add_clock_option(parser)
+    arguments = parser.parse_args()
     rows = []
-    sources: list[str | int] = [name for name in ("cora", "facebook") if not missing_download(name)]
-    for source in [*sources, 5000, 15_000, 45_000]:
-        timing, peak = run_in_fresh_process(time_measures, source)
-        name = source if isinstance(source, str) else f"block model of {source:,}"
+    for source in arguments.graphs or ["cora", "facebook", "5000", "15000", "45000"]:
+        if missing_download(source):
+            continue
+        timing, peak = run_in_fresh_process(time_measures, source, arguments.clock)
+        name = f"block model of {int(source):,}" if source.isdigit() else source
         rows.append(
             [
                 name,
@@ -83,6 +91,8 @@ def main() -> None:
             ]
         )
     print_table(["Graph", "Edges", "Time", "Against the products", "The energy alone", "Peak memory"], rows)
+    if arguments.graphs:
+        return
     for overlay in ("operators", "remedies"):
         seconds, _peak = run_in_fresh_process(time_view, overlay)
         print(f"Speed and remedies on 20,000 nodes, comparing {overlay}: {seconds:.1f} s")

@@ -27,7 +27,16 @@ from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
 import gcn_core as gcn
-from benchmarks.measuring import Result, checked_metric, print_header, print_row, race, run_in_fresh_process
+from benchmarks.measuring import (
+    Clock,
+    Result,
+    add_clock_option,
+    checked_metric,
+    print_header,
+    print_row,
+    race,
+    run_in_fresh_process,
+)
 from gcn_core.graphs.datasets import load_built_in, missing_download
 from gcn_core.graphs.graph import Graph
 from gcn_core.graphs.pyg import to_data
@@ -45,13 +54,14 @@ class Case(NamedTuple):
     target: int
 
 
-#: On a GPU, the target for the hundred seeds is 50.
 CASES = {
     "cora-tutorial": Case("cora", "tutorial", seeds=1, target=15),
     "cora-kipf": Case("cora", "kipf", seeds=1, target=15),
     "facebook": Case("facebook", "tutorial", seeds=1, target=15),
     "cora-100-seeds": Case("cora", "tutorial", seeds=100, target=60),
 }
+#: The speed-ups that a GPU should reach, by the number of seeds.
+GPU_TARGETS = {1: 5, 100: 50}
 TARGET_AGAINST_TUNED_PYG = 3
 USER_MODULE = "user-module"
 
@@ -130,7 +140,7 @@ def our_accuracies(graph: Graph, setup: Setup, seeds: int, device: str) -> list[
 
 
 def best_timings(
-    trainers: Sequence[Callable[[Setup, int], list[float]]], setup: Setup, seeds: int
+    trainers: Sequence[Callable[[Setup, int], list[float]]], setup: Setup, seeds: int, clock: Clock
 ) -> list[Result]:
     """Let these functions take turns at training so many seeds, which are the same in every round."""
     for train in trainers:
@@ -139,10 +149,11 @@ def best_timings(
     def mean_accuracy(train: Callable[[Setup, int], list[float]], _round: int) -> float:
         return mean(train(setup, seeds))
 
-    return race([partial(mean_accuracy, train) for train in trainers], rounds=5 if seeds == 1 else 1)
+    rounds = 5 if seeds == 1 else 1
+    return race([partial(mean_accuracy, train) for train in trainers], rounds, clock)
 
 
-def measure_case(case: Case, device: torch.device) -> list[str]:
+def measure_case(case: Case, device: torch.device, clock: Clock) -> list[str]:
     """Time our trainer, the tutorial's code and tuned PyG, and return the cells of the case's row."""
     graph = load_built_in(case.graph)
     data = to_data(graph).to(device)
@@ -152,11 +163,12 @@ def measure_case(case: Case, device: torch.device) -> list[str]:
         partial(pyg_accuracies, data, tuned=False),
         partial(pyg_accuracies, data, tuned=True),
     ]
-    ours, tutorial, tuned = best_timings(trainers, setup, case.seeds)
+    ours, tutorial, tuned = best_timings(trainers, setup, case.seeds, clock)
+    target = GPU_TARGETS[case.seeds] if device.type == "cuda" else case.target
     return [
         f"{ours.seconds:.2f} s",
         f"{tutorial.seconds:.2f} s",
-        f"{tutorial.seconds / ours.seconds:.1f}× ({case.target}×)",
+        f"{tutorial.seconds / ours.seconds:.1f}× ({target}×)",
         f"{tuned.seconds:.2f} s",
         f"{tuned.seconds / ours.seconds:.1f}× ({TARGET_AGAINST_TUNED_PYG}×)",
         f"{ours.metric:.1%} / {tutorial.metric:.1%} / {tuned.metric:.1%}",
@@ -206,14 +218,14 @@ def module_accuracies(graph: Graph, setup: Setup, seeds: int, device: str) -> li
     return [checked_metric(run) for run in runs]
 
 
-def describe_user_module(device: torch.device) -> str:
+def describe_user_module(device: torch.device, clock: Clock) -> str:
     """Time a user's module on Cora, in ``gcn.train`` and in the user's own loop."""
     graph = load_built_in("cora")
     trainers = [
         partial(module_accuracies, graph, device=device.type),
         partial(plain_loop_accuracies, to_data(graph).to(device)),
     ]
-    ours, plain = best_timings(trainers, Setup(), seeds=1)
+    ours, plain = best_timings(trainers, Setup(), seeds=1, clock=clock)
     return (
         f"A user's module on Cora takes {ours.seconds:.2f} s in gcn.train and {plain.seconds:.2f} s in a "
         f"plain loop, a speed-up of {plain.seconds / ours.seconds:.2f}×. "
@@ -231,6 +243,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--only", nargs="+", choices=[*CASES, USER_MODULE], default=[*CASES, USER_MODULE])
+    add_clock_option(parser)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     choice = DeviceChoice(arguments.device)
@@ -245,10 +258,10 @@ def main() -> None:
         if missing_download(case.graph):
             print_row([name, f"skipped: run `gcn-explorer download {case.graph}`"])
         else:
-            print_row([name, *measure_case(case, choice.device)])
+            print_row([name, *measure_case(case, choice.device, arguments.clock)])
 
     if USER_MODULE in arguments.only:
-        print(describe_user_module(choice.device))
+        print(describe_user_module(choice.device, arguments.clock))
     if "facebook" in arguments.only and not missing_download("facebook") and not choice.on_gpu:
         _result, peak = run_in_fresh_process(train_facebook)
         print(f"Loading Facebook and training on it peaks at {peak}.")
