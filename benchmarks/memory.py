@@ -9,12 +9,14 @@ import os
 from collections import deque
 from dataclasses import replace
 
+import numpy as np
 import torch
 
 from benchmarks.measuring import MB, print_row, status_bytes
 from gcn_core import Graph, load_graph
 from gcn_core.graphs.datasets.generators import GeneratorOptions, generate
 from gcn_core.graphs.datasets.mutag import mutag
+from gcn_core.graphs.graph import adjacency_matrix
 from gcn_core.learning.footprint import training_bytes
 from gcn_core.learning.live import live_training
 from gcn_core.learning.setup import RECIPES, TASK_RECIPES, Setup
@@ -27,6 +29,9 @@ def cases() -> dict[str, tuple[Graph | Task, Setup]]:
     """Return the task and the setup of each row, by its title."""
     karate = load_graph("karate")
     cora = load_graph("cora")
+    edges = np.random.default_rng(0).integers(2000, size=(2, 100_000))
+    blocks = generate("blocks", GeneratorOptions(2000))
+    crowded = replace(blocks, adjacency=adjacency_matrix(2000, *edges).sign())
     return {
         "karate, 5 × 4000": (karate, Setup(layers=5, hidden=4000)),
         "karate, GIN, 4 × 1500": (karate, Setup("gin", layers=4, hidden=1500)),
@@ -40,10 +45,8 @@ def cases() -> dict[str, tuple[Graph | Task, Setup]]:
         "Cora, PairNorm, 32 × 64": (cora, replace(RECIPES["deep"], layers=32, hidden=64, remedy="pairnorm")),
         "Cora, GCNII, 16 × 64": (cora, RECIPES["gcnii"]),
         "Cora, GAT, 2 × 1024": (cora, replace(RECIPES["gat"], hidden=1024)),
-        "blocks, GAT, 16 × 64": (
-            generate("blocks", GeneratorOptions(2000)),
-            Setup("gat", layers=16, hidden=64),
-        ),
+        "blocks, GAT, 16 × 64": (blocks, Setup("gat", layers=16, hidden=64)),
+        "blocks of degree 100, GAT, 2 × 64": (crowded, RECIPES["gat"]),
         "links of Cora, 2 × 1024": (Links.from_graph(cora), replace(TASK_RECIPES["links"], hidden=1024)),
         "molecules, 8 × 256": (
             Molecules.from_collection(mutag()),

@@ -86,8 +86,9 @@ def bytes_per_seed(graph: Graph, setup: Setup) -> int:
     """Estimate what one seed reads in every step. This decides how many seeds train side by side."""
     model = setup.architecture
     terms = model.reach + 1
-    rows = graph.n_nodes * (terms + 3) + model.vectors_per_edge * graph.adjacency.nnz
-    activations = rows * (setup.hidden * setup.layers + len(graph.classes))
+    widths = [setup.hidden] * setup.layers + [len(graph.classes)]
+    activations = graph.n_nodes * (terms + 3) * sum(widths)
+    activations += graph.adjacency.nnz * _floats_per_edge(setup, widths)
     parameters = terms * setup.hidden * (graph.inputs.shape[1] + setup.hidden * setup.layers)
     stored_entries = graph.inputs.nnz + graph.adjacency.nnz
     floats = activations + _dense_input_floats(graph, setup) + 5 * parameters + 8 * stored_entries
@@ -105,9 +106,8 @@ def module_training_bytes(parameters: int, kept: int, peak: int) -> int:
 def _module_bytes(graph: Graph, setup: UserSetup) -> int:
     """Count the bytes of a user's module and its data. Until it has been measured, it counts as small."""
     features = _FLOAT_BYTES * _MODULE_FEATURE_COPIES * graph.n_nodes * graph.inputs.shape[1]
-    entries = graph.adjacency.nnz + graph.n_nodes
     measured = 0 if setup.code is None else setup.code.measured_bytes.get(setup.size_key(graph), 0)
-    return features + _MODULE_BYTES_PER_ENTRY * entries + max(measured, _SMALL_MODULE_BYTES)
+    return features + _MODULE_BYTES_PER_ENTRY * _count_entries(graph) + max(measured, _SMALL_MODULE_BYTES)
 
 
 def _graph_only_bytes(graph: Graph, setup: Setup) -> int:
@@ -115,7 +115,7 @@ def _graph_only_bytes(graph: Graph, setup: Setup) -> int:
     bytes_per_node = _BASELINE_BYTES_PER_SCORE * len(graph.classes)
     if setup.model == "node2vec":
         bytes_per_node += _FLOAT_BYTES * _EMBEDDING_COPIES * setup.hidden + _WALK_BYTES_PER_NODE
-    return bytes_per_node * graph.n_nodes + _BASELINE_BYTES_PER_ENTRY * (graph.adjacency.nnz + graph.n_nodes)
+    return bytes_per_node * graph.n_nodes + _BASELINE_BYTES_PER_ENTRY * _count_entries(graph)
 
 
 def _graph_of(task: Graph | Task) -> Graph:
@@ -151,16 +151,16 @@ def _activation_floats(task: Graph | Task, setup: Setup) -> int:
     """Count the floats that one seed needs in a step, apart from its parameters."""
     graph = _graph_of(task)
     widths = _all_widths(task, setup)[1:]
-    edge_rows = _edge_rows(graph, setup)
-    kept_for_backward = (_copies_per_layer(setup) * graph.n_nodes + edge_rows) * sum(widths)
-    temporary = ((3 + setup.architecture.terms) * graph.n_nodes + edge_rows) * max(widths)
+    kept_for_backward = _copies_per_layer(setup) * graph.n_nodes * sum(widths)
+    temporary = (3 + setup.architecture.terms) * graph.n_nodes * max(widths)
+    on_edges = _count_entries(graph) * _floats_per_edge(setup, [*widths, max(widths)])
 
     n_items = len(task.labels) if isinstance(task, Task) else graph.n_nodes
     is_link_task = isinstance(task, Task) and task.resamples_items
     n_classes = 2 if is_link_task else widths[-1]
     # The scores of ten steps are turned into curves at once. A link gathers the rows of its two ends.
     scores = 40 * n_items * n_classes + 8 * n_items * widths[-1]
-    return kept_for_backward + temporary + scores + _dense_input_floats(graph, setup)
+    return kept_for_backward + temporary + on_edges + scores + _dense_input_floats(graph, setup)
 
 
 def _copies_per_layer(setup: Setup) -> int:
@@ -176,17 +176,24 @@ def _copies_per_layer(setup: Setup) -> int:
     return copies
 
 
-def _edge_rows(graph: Graph, setup: Setup) -> int:
-    """Count the vectors that a layer keeps for all edges and self-loops."""
-    return setup.architecture.vectors_per_edge * (graph.adjacency.nnz + graph.n_nodes)
+def _count_entries(graph: Graph) -> int:
+    """Count the entries of Â, if every node gets a self-loop."""
+    return graph.adjacency.nnz + graph.n_nodes
+
+
+def _floats_per_edge(setup: Setup, widths: Sequence[int]) -> int:
+    """Count the floats that layers of these widths keep for each edge."""
+    model = setup.architecture
+    return model.vectors_per_edge * sum(min(width, model.max_edge_width or width) for width in widths)
 
 
 def _dense_input_floats(graph: Graph, setup: Setup) -> int:
     """Count the floats that one seed's first layer needs if it gets the features as a dense tensor."""
     if setup.architecture.shortcuts.sparse_features:
         return 0
-    rows = _DENSE_INPUT_COPIES * graph.n_nodes + _edge_rows(graph, setup)
-    return rows * graph.inputs.shape[1]
+    width = graph.inputs.shape[1]
+    on_edges = _count_entries(graph) * _floats_per_edge(setup, [width])
+    return _DENSE_INPUT_COPIES * graph.n_nodes * width + on_edges
 
 
 def _graph_bytes(graph: Graph, setup: Setup, seeds: int) -> int:
@@ -196,4 +203,4 @@ def _graph_bytes(graph: Graph, setup: Setup, seeds: int) -> int:
         feature_bytes += _FLOAT_BYTES * _STORED_FEATURE_COPIES * graph.n_nodes * graph.inputs.shape[1]
     n_blocks = min(setup.layers, _MAX_DISTINCT_BLOCKS)
     bytes_per_entry = 100 + (60 + 8 * seeds) * n_blocks
-    return feature_bytes + bytes_per_entry * (graph.adjacency.nnz + graph.n_nodes)
+    return feature_bytes + bytes_per_entry * _count_entries(graph)

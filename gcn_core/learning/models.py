@@ -23,6 +23,8 @@ mean over all nodes, for example, is ``h.mean(dim=1, keepdim=True)``. Do not cha
     ``senders.gather(x)`` takes (seeds, nodes, ...) to (seeds, edges, ...). ``receivers.sum``, ``.mean`` and
     ``.max`` go the other way, and ``receivers.softmax`` normalises over each node's edges. These four leave
     out the edges that DropEdge has removed. ``a_hat.values`` (seeds, edges) has the entries of Â.
+``a_hat.add_ends``, ``a_hat.weighted_sum``
+    Faster forms of a gather with a sum, for attention. `GAT` shows their use.
 
 The layer returns (seeds, nodes, size_out).
 
@@ -155,6 +157,8 @@ class Model:
     vectors_per_edge
         How many vectors the layer keeps for each edge, for the estimate of its memory. It can be set to 0 if
         the layer does not use the edge list.
+    max_edge_width
+        The greatest width of those vectors, if they do not grow with the layer's width.
     nodes_only
         Whether the app leaves the model out of the menus for links and molecules.
     shortcuts
@@ -185,6 +189,7 @@ class Model:
     bias: bool = True
     uses_linear_init: bool = False
     vectors_per_edge: int = 4
+    max_edge_width: int | None = None
     nodes_only: bool = False
     shortcuts: Shortcuts = Shortcuts()
     reach: int = 1
@@ -236,6 +241,13 @@ class Model:
         return a_hat
 
 
+def matmul(h: Any, weight: Any) -> Any:
+    """Return ``h @ weight``, without the broadcasting that doubles the time of a small product."""
+    if hasattr(h, "bmm") and h.shape[0] == weight.shape[0]:
+        return h.bmm(weight)
+    return h @ weight
+
+
 class GCN(Model):
     """The layer Â H W, or for one node, hᵢ′ = Σⱼ Â[i, j] hⱼ W."""
 
@@ -267,7 +279,7 @@ class MLP(Model):
 
     def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
         """Return H W."""
-        return h @ w["weight"]
+        return matmul(h, w["weight"])
 
 
 class FirstOrder(Model):
@@ -276,7 +288,7 @@ class FirstOrder(Model):
     def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
         """Return H W₀ + Â H W₁, where W = [W₀ W₁]. If there is only one term, W₀ = W₁ = W."""
         matrices = w["weight"].chunk(self.terms, dim=-1)
-        own = (h @ matrices[0])[:, : context.n_rows]
+        own = matmul(h, matrices[0])[:, : context.n_rows]
         return own + context.propagate(h, matrices[-1])
 
 
@@ -307,7 +319,7 @@ class Chebyshev(Model):
     def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
         """Return Σₖ Tₖ(L̃) H Wₖ, where W = [W₀ … W_K]. Clenshaw's recurrence needs only K products with L̃."""
         laplacian = context.a_hat
-        first, *middle, current = (h @ w["weight"]).chunk(self.terms, dim=-1)
+        first, *middle, current = matmul(h, w["weight"]).chunk(self.terms, dim=-1)
         previous = 0
         for term in reversed(middle):
             current, previous = term + 2 * (laplacian @ current) - previous, current
@@ -343,7 +355,7 @@ class GAT(Model):
     def messages(self, h: Any, w: Weights) -> Any:
         """Return H W, split among the heads. Its shape is (seeds, nodes, heads, width of a head)."""
         _seeds, heads, head_width = w["attend_sender"].shape
-        return (h @ w["weight"]).unflatten(-1, (heads, head_width))
+        return matmul(h, w["weight"]).unflatten(-1, (heads, head_width))
 
     def attention(self, messages: Any, w: Weights, a_hat: Any) -> Any:
         """Return α for each entry of Â. Its shape is (seeds, edges, heads)."""
@@ -351,8 +363,9 @@ class GAT(Model):
 
         # One product gives every node's a·hW and b·hW, for all heads.
         vectors = torch.stack([w["attend_sender"], w["attend_receiver"]], dim=-1)
-        block_diagonal = vectors.movedim(1, -1).diag_embed(dim1=1, dim2=-1)  # (seeds, heads, width, 2, heads)
-        terms = messages.flatten(2) @ block_diagonal.flatten(3).flatten(1, 2)  # (seeds, nodes, 2 × heads)
+        blocks = vectors.movedim(1, -1).diag_embed(dim1=1, dim2=-1)  # (seeds, heads, width, 2, heads)
+        block_diagonal = blocks.reshape(len(blocks), -1, 2 * blocks.shape[-1])
+        terms = matmul(messages.flatten(2), block_diagonal)  # (seeds, nodes, 2 × heads)
         scores = torch.nn.functional.leaky_relu(a_hat.add_ends(terms), _GAT_NEGATIVE_SLOPE)
         return a_hat.receivers.softmax(scores)
 
@@ -368,10 +381,10 @@ class GIN(Model):
 
     def layer(self, h: Any, w: Weights, context: LayerContext) -> Any:
         """Return MLP(hᵢ + Σⱼ hⱼ), where the MLP has two dense layers."""
-        messages = h @ w["weight"]
+        messages = matmul(h, w["weight"])
         summed = messages[:, : context.n_rows] + context.a_hat @ messages
         hidden = (summed + w.get("inner.bias", 0)).relu()
-        return hidden @ w["inner.weight"]
+        return matmul(hidden, w["inner.weight"])
 
 
 _PRUNED_AND_SPARSE = Shortcuts(prune_nodes=True, sparse_features=True)
@@ -452,7 +465,8 @@ MODELS: dict[str, Model] = {
         r"\sigma(\alpha(H)\, H W)",
         norm="sum",
         remedies=_NO_REMEDIES,
-        vectors_per_edge=3,
+        vectors_per_edge=8,
+        max_edge_width=GAT_HEADS,
         shortcuts=_PRUNED_AND_SPARSE,
         pyg_equivalent=pyg_equivalents.gat,
         sampling_obstacle=N_(

@@ -77,7 +77,7 @@ class SparseMatrix:
         return self._select_ends(axis=1)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        return _LinearMap.apply(self.times, self.transposed_times, dense)
+        return _linear_map(self.times, self.transposed_times, dense)
 
     def times(self, dense: Tensor) -> Tensor:
         """Multiply (seeds, columns, width) by the matrix, outside autograd."""
@@ -99,7 +99,7 @@ class SparseMatrix:
         times = partial(ends.block_diagonal_times, None)
         transposed_times = partial(transposed.block_diagonal_times, None)
         seeds, columns, _both_widths = terms.shape
-        return _LinearMap.apply(times, transposed_times, terms.reshape(seeds, 2 * columns, -1))
+        return _linear_map(times, transposed_times, terms.reshape(seeds, 2 * columns, -1))
 
     def weighted_sum(self, weights: Tensor, messages: Tensor) -> Tensor:
         """Return Σⱼ weights[i, j] messages[j] for each head. It is differentiable with respect to both.
@@ -198,11 +198,11 @@ class EdgeEnds:
 
     def gather(self, h: Tensor) -> Tensor:
         """Return the row of each edge's node. It takes (seeds, nodes, ...) to (seeds, edges, ...)."""
-        return _LinearMap.apply(self._gather, self._sum, h)
+        return _linear_map(self._gather, self._sum, h)
 
     def sum(self, messages: Tensor) -> Tensor:
         """Add up the rows of each node's edges. It takes (seeds, edges, ...) to (seeds, nodes, ...)."""
-        return _LinearMap.apply(self._sum, self._gather, self._fill_dropped(messages, 0))
+        return _linear_map(self._sum, self._gather, self._fill_dropped(messages, 0))
 
     def mean(self, messages: Tensor) -> Tensor:
         """Average the rows of each node's edges, with the shapes of `sum`. A node without edges gets 0."""
@@ -402,6 +402,15 @@ def _incidence_matrix(nodes: Array, n_nodes: int) -> sp.csr_array:
     n_edges = len(nodes)
     by_column = (np.ones(n_edges, dtype=np.int8), nodes, np.arange(n_edges + 1))
     return sp.csc_array(by_column, shape=(n_nodes, n_edges)).tocsr()
+
+
+def _linear_map(
+    times: Callable[[Tensor], Tensor], transposed: Callable[[Tensor], Tensor], dense: Tensor
+) -> Tensor:
+    """Return ``times(dense)``. If a gradient is wanted, ``transposed`` is the backward pass."""
+    if dense.requires_grad and torch.is_grad_enabled():
+        return _LinearMap.apply(times, transposed, dense)
+    return times(dense.detach())
 
 
 class _LinearMap(torch.autograd.Function):

@@ -11,7 +11,7 @@ from torch import Tensor
 from gcn_core.learning.fast.adam import ParameterGroup
 from gcn_core.learning.fast.randomness import Randomness
 from gcn_core.learning.fast.receptive_field import ReceptiveField, first_rows
-from gcn_core.learning.models import MODELS, LayerContext, Model, Weights
+from gcn_core.learning.models import MODELS, LayerContext, Model, Weights, matmul
 from gcn_core.learning.setup import Setup
 from gcn_core.learning.sparse_ops import SparseMatrix
 
@@ -145,11 +145,11 @@ class Network:
         """Return Â H W. This is what a layer gets as `LayerContext.propagate`."""
         if a_hat is None:
             # The product with Â has been precomputed, and h holds it.
-            return h @ weight
+            return matmul(h, weight)
         if stem_output is None:
-            return a_hat @ (h @ weight)
+            return a_hat @ matmul(h, weight)
         mixed = self._setup.effective_remedy.mix(a_hat @ h, first_rows(stem_output, a_hat.shape[0]))
-        return mixed @ weight
+        return matmul(mixed, weight)
 
     def _init_dense_layer(self, size_in: int, size_out: int) -> Weights:
         return self._init_layer(MODELS["mlp"], size_in, size_out, k=0)
@@ -191,7 +191,7 @@ def _with_prefix(prefix: str, w: Weights) -> Weights:
 
 
 def _dense_layer(h: Any, w: Weights) -> Tensor:
-    return _add_bias(h @ w["weight"], w)
+    return _add_bias(matmul(h, w["weight"]), w)
 
 
 def _add_bias(h: Tensor, w: Weights) -> Tensor:
