@@ -6,6 +6,7 @@ a graph that is much lighter than the rest. The measures here compare rows with 
 each component, and every node counts the same.
 """
 
+import copy
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -70,8 +71,9 @@ class Partition:
         self.sizes = np.bincount(part)
         self._nodes_by_part = np.argsort(part, kind="stable")
         n_nodes = len(part)
-        self._membership = sp.csr_array(
-            (np.ones(n_nodes), (part, np.arange(n_nodes))), shape=(len(self.sizes), n_nodes)
+        # Column i has one entry, in the row of node i's part.
+        self._membership = sp.csc_array(
+            (np.ones(n_nodes), part, np.arange(n_nodes + 1)), shape=(len(self.sizes), n_nodes)
         )
 
     def part_maximum(self, values: Array) -> Array:
@@ -89,7 +91,15 @@ class Partition:
 
     def sums(self, values: Array) -> Array:
         """Return the sum over each part of ``values``, which has one entry or one row for each node."""
+        if values.ndim == 1:
+            return np.bincount(self.part, weights=values)
         return self._membership @ values
+
+    def weighted_sums(self, weights: Array, h: Array) -> Array:
+        """Return the sum over each part of the rows of H, each times its weight, without copying H."""
+        weighted = copy.copy(self._membership)
+        weighted.data = weights
+        return weighted @ h
 
     def pair_weight(self, size: int | Array) -> Array:
         """Return the weight of an ordered pair in a part of this size, such that all nodes count the same.
@@ -243,8 +253,8 @@ def largest_move(before: Array, after: Array, parts: Partition, squares: Sequenc
     # For parts of norm 1, the squared distance is 2 − 2 cos, which needs no copy of H.
     with np.errstate(all="ignore"):
         squares = squares or [np.vecdot(before, before), np.vecdot(after, after)]
-        squared_norms = parts.sums(np.column_stack(squares))
-        cosines = parts.sums(np.vecdot(before, after)) / np.sqrt(squared_norms).prod(axis=1)
+        squared_norms = np.array([parts.sums(layer_squares) for layer_squares in squares])
+        cosines = parts.sums(np.vecdot(before, after)) / np.sqrt(squared_norms).prod(axis=0)
     largest_square = 2 - 2 * cosines.min(initial=1)
     is_in_range = ((squared_norms > _MIN_SQUARE) & (squared_norms < _MAX_SQUARE)).all()
     if is_in_range and largest_square > CANCELLATION_SHARE:

@@ -234,7 +234,9 @@ class SmoothnessMeter:
         adjacency = undirected_adjacency(graph)
         self._laplacian = QuadraticForm(sp.diags_array(adjacency.sum(axis=1)) - adjacency)
         self._largest_degree = float(self._laplacian.diagonal.max(initial=0))
-        self._labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
+        labels = np.full(graph.n_nodes, NO_LABEL) if graph.labels is None else graph.labels
+        self._has_label = labels != NO_LABEL
+        self._classes = collapse.Partition(labels.clip(0))
 
     def measure(
         self, h: Array, wanted: Collection[str] = MEASURES, squares: Array | None = None
@@ -346,12 +348,12 @@ class SmoothnessMeter:
             h = unit_rows(h)
             squares = np.vecdot(h, h)
         is_nonzero = squares > 0
-        is_labelled = is_nonzero & (self._labels != NO_LABEL)
-        classes = self._labels.clip(0)
+        is_labelled = is_nonzero & self._has_label
+        classes = self._classes
 
         total, between_classes = _scatter(h, squares, classes, is_nonzero)
         cosine = _nan_unless_above(total / max(is_nonzero.sum() - 1, 1), NOISE**2)
-        n_classes = np.count_nonzero(np.bincount(classes, weights=is_labelled))
+        n_classes = np.count_nonzero(classes.sums(is_labelled))
         if np.isnan(cosine) or n_classes < 2:
             return cosine, np.nan
         if (is_labelled != is_nonzero).any():
@@ -359,29 +361,26 @@ class SmoothnessMeter:
         return cosine, between_classes / _nan_unless_above(total, is_labelled.sum() * NOISE**2)
 
 
-def _scatter(h: Array, squares: Array, classes: Array, is_included: Array) -> tuple[float, float]:
+def _scatter(
+    h: Array, squares: Array, classes: collapse.Partition, is_included: Array
+) -> tuple[float, float]:
     """Return the total and the between-class scatter of the included rows, each scaled to length 1.
 
     The total scatter is the sum of the rows' squared distances to their mean.
     """
-    class_sizes = np.bincount(classes, weights=is_included)
-    n_included = max(is_included.sum(), 1)
-    inverse_lengths = np.where(is_included, squares, np.inf) ** -0.5
-    # Column i has one entry, in the row of node i's class. So one product both scales and sums the rows.
-    membership = sp.csc_array(
-        (inverse_lengths, classes, np.arange(len(h) + 1)), shape=(len(class_sizes), len(h))
-    )
-    class_sums = membership @ h
+    class_sizes = classes.sums(is_included)
+    n_included = max(class_sizes.sum(), 1)
+    inverse_lengths = 1 / np.sqrt(np.where(is_included, squares, np.inf))
+    class_sums = classes.weighted_sums(inverse_lengths, h)
     mean = class_sums.sum(axis=0) / n_included
-    total = is_included.sum() - n_included * float(mean @ mean)
+    total = class_sizes.sum() - n_included * float(mean @ mean)
     centred_sums = class_sums - class_sizes[:, None] * mean
 
     if total < collapse.CANCELLATION_SHARE * n_included:
         centred = h * inverse_lengths[:, None]
         centred -= mean
         total = float(np.vecdot(centred, centred) @ is_included)
-        membership.data = is_included.astype(float)
-        centred_sums = membership @ centred
+        centred_sums = classes.weighted_sums(is_included.astype(float), centred)
     between_classes = np.vecdot(centred_sums, centred_sums) @ (1 / np.maximum(class_sizes, 1))
     return float(total), float(between_classes)
 
