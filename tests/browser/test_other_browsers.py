@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -42,15 +43,16 @@ def webkit():
             display.terminate()
 
 
+def wait_for_script(driver, script):
+    """Return the value of a JavaScript expression, once that is truthy."""
+    return WebDriverWait(driver, PATIENCE, 0.05).until(lambda _: driver.execute_script(f"return {script}"))
+
+
 @pytest.mark.parametrize("name", ["firefox", "webkit"])
 def test_it_draws_keeps_and_trains(name, request, server, monkeypatch):
     monkeypatch.setenv("no_proxy", "localhost,127.0.0.1")
     driver = request.getfixturevalue(name)
-
-    def until(script):
-        return WebDriverWait(driver, PATIENCE, 0.05).until(
-            lambda _: driver.execute_script(f"return {script}")
-        )
+    until = partial(wait_for_script, driver)
 
     def sees(pattern):
         until(f"/{pattern}/.test(document.body.innerText)")
@@ -82,11 +84,7 @@ def test_it_draws_keeps_and_trains(name, request, server, monkeypatch):
 def test_an_exported_course_marks_switches_and_remembers(name, request, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "localhost,127.0.0.1")
     driver = request.getfixturevalue(name)
-
-    def until(script):
-        return WebDriverWait(driver, PATIENCE, 0.05).until(
-            lambda _: driver.execute_script(f"return {script}")
-        )
+    until = partial(wait_for_script, driver)
 
     course = tmp_path / "course.html"
     scene = task_scene("gather", settings={"node": "2", "norm": "sum"})

@@ -34,15 +34,16 @@ def page_view(scene: Scene) -> tuple[NotebookView, list[str]]:
         runs, notices = _cached_training(context)
         context = with_runs(context, runs)
         if scene.settings.plotted_runs:
-            start = ExportProgress(0)
-            steps = with_plotted_runs(
-                context, runs, start, lambda problem: replace(start, notice=str(problem))
-            )
+            steps = with_plotted_runs(context, runs, ExportProgress(0), _as_notice)
             context, replay_notices = _run_to_end(steps)
             notices = [*notices, *replay_notices]
     view = _chosen_figures(_build_for_notebook(scene.page, context), scene.settings.figures)
     frames = {chart.name: chart.frame_index(scene.settings) for chart in view.charts}
     return NotebookView(view, _title(scene), _lead(scene, context), frames), notices
+
+
+def _as_notice(problem: object) -> ExportProgress:
+    return ExportProgress(0, notice=str(problem))
 
 
 def _build_for_notebook(page: str, context: ViewContext[Settings]) -> View:

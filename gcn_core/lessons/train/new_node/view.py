@@ -44,7 +44,7 @@ def new_node_view(context: ViewContext[TrainSettings], run: Run) -> View:
     graph = context.graph
     if graph.features is None:
         return View(answer=_(sentences.ONE_HOT))
-    # Where the typed features cannot be used, the copied ones stand in, as the caption then says.
+    # Where the typed features cannot be used, the copied ones stand in, and a note says so.
     with_copied = context.with_settings(new_features="")
     typing_problem = _typing_problem(context)
     if typing_problem:
@@ -90,9 +90,8 @@ def _arrival_view(context: ViewContext[TrainSettings], arrival: Arrival) -> View
     network = Chart("new-node", figures.network_figure(grown, placement, arrival), caption)
     caption = _("Each pair of bars divides a node's probability among the classes, before and after.")
     shifts = Chart("old-nodes", figures.shifts_figure(graph, arrival), caption, (_table(graph, arrival),))
-    prediction = Chart(
-        "prediction", probability_figure(graph, arrival.probabilities, None, _("The new node"))
-    )
+    probabilities = probability_figure(graph, arrival.probabilities, None, _("The new node"))
+    prediction = Chart("prediction", probabilities)
     return View(
         [[network, shifts, prediction]],
         notes=[_(sentences.WHY_IT_WORKS)],
