@@ -36,7 +36,7 @@ def before_answer(view: View, scene: Scene) -> View:
     - The view's answer, notes, small print and captions are left out.
     - So are the parts of figures that `mark_conclusion` has marked, and no animation starts by itself.
     - Without a reveal that changes it, the picture itself holds the answer. The frames then lose their
-      captions too, and an animation that the scene has at its end stands at its start.
+      captions too, an animation that the scene has at its end stands at its start, and outcomes are hidden.
     - A training that is the answer has not begun, so its answer and notes only describe the task, and stay.
     - If the reveal leads to another training, the first one is what the question is about, and all stays.
     - Any other task has settings that keep its answer off the picture, and loses only the view's answer.
@@ -69,6 +69,7 @@ def _conceal_chart(chart: Chart, scene: Scene) -> Chart:
     hide_conclusion(figure)
     meta.pop("autoplay", None)
     if not _reveal_changes_picture(scene):
+        hide_conclusion(figure, "outcome")
         for frame in meta["frames"]:
             frame["caption"] = ""
         # A training has frames only if the presenter has run it by hand, in order to show it.

@@ -59,6 +59,20 @@ def test_a_depth_scene_without_a_reveal_shows_only_the_layer_that_it_stands_at()
     assert question.figures[0].request.frame == 2
 
 
+def test_the_curves_of_over_smoothing_wait_for_the_answer_unless_a_reveal_changes_them():
+    scene = Scene("depth", Settings(view="measure", depth=8), question="Which normalisation smooths fastest?")
+    (question, answer), _notices = finish(deck_slides(Deck("", (scene,))))
+
+    def n_curves_and_names(slide):
+        figure = slide.figures[0].still
+        curves = [trace for trace in with_points(figure) if trace.get("x") == list(range(9))]
+        return len(curves), [note["text"] for note in figure["layout"]["annotations"]].count("sym")
+
+    assert n_curves_and_names(question) == (0, 0)
+    assert n_curves_and_names(answer) == (10, 2)
+    assert n_curves_and_names(opening(replace(scene, reveal={"loops": False}))) == (10, 2)
+
+
 def test_the_predicted_limit_waits_for_the_answer():
     scene = replace(scene_of("depth", view="measure", overlay="theory"), question="Where does it end?")
     built, _context = view_of(scene)

@@ -286,10 +286,23 @@ def curves_figure(panels: Sequence[CurvePanel], colours: Sequence[str], share: f
         yaxis = {"type": "log"} if logarithmic else {}
         x = (column * pitch, min(1, (column + 1) * pitch - gap))
         panel = builder.add_panel(x, y, title, xaxis=xaxis, yaxis=yaxis)
-        plots.add_layer_curves(panel, curves, colours, logarithmic)
+        _add_outcome_curves(panel, curves, colours, logarithmic)
         key_entries += _mark_onsets(panel, onset_points[column])
         if not any(np.isfinite(values).any() for values in curves.values()):
             height = 1 if logarithmic else 0.5
             panel.add_text([last_layer / 2], [height], [_("0 or undefined throughout")], colour=theme.MUTED)
     keys.add_key(builder, key_entries)
     return builder.figure()
+
+
+def _add_outcome_curves(
+    panel: Panel, curves: Mapping[str, Array], colours: Sequence[str], logarithmic: bool
+) -> None:
+    """Add curves over all layers, marked so that a question can hold back them and their ordered names."""
+    builder = panel.builder
+    first_trace = len(builder.data)
+    first_name = len(builder.layout["annotations"])
+    plots.add_layer_curves(panel, curves, colours, logarithmic)
+    traces = range(first_trace, len(builder.data))
+    names = range(first_name, len(builder.layout["annotations"]))
+    mark_conclusion(builder.layout, traces, names, [f"yaxis{panel.number}"], kind="outcome")
