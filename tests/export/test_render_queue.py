@@ -64,8 +64,10 @@ def test_the_first_slide_is_drawn_before_the_next_is_computed_and_cancelling_end
     assert not fake_browser.is_open
 
 
-def test_the_progress_never_goes_back(fake_browser):
-    shares = [progress.share for progress in iter_progress(export_deck(FORMULAS, "pptx"))]
+def test_the_progress_counts_the_figures_and_never_goes_back(fake_browser):
+    steps = list(iter_progress(export_deck(FORMULAS, "pptx")))
+    assert steps[-2].status == "Drawing figure 3 of 3"
+    shares = [step.share for step in steps]
     assert shares == sorted(shares) and shares[-1] == 1
 
 

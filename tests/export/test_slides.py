@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from pptx import Presentation
 from pypdf import PdfReader
+from pypdfium2 import raw as pdfium
 
 from gcn_core.cli import main
 from gcn_core.export.charts import ChartRequest, printable_figure
@@ -37,6 +38,7 @@ from gcn_core.text.prose import Prose
 from tests.export.test_exports import chart
 from tests.support.files import compiled, converted, words, written
 from tests.support.graphs import AWKWARD, NASTY
+from tests.support.random_decks import five_scene_deck
 from tests.support.sizes import examples
 
 TYPED = r"50% of $x_1$ & <b>#2</b> \input{x} a--b ~^ Zoë"
@@ -217,9 +219,8 @@ def test_powerpoint(browser_path, tmp_path, capfd):
     deck_path = tmp_path / "deck.json"
     deck_path.write_text(write_deck(DECK), encoding="utf-8")
     assert main(["export", str(deck_path), "--out", str(tmp_path), "--format", "pptx", "--json"]) == 0
-    stdout, stderr = capfd.readouterr()
     path = tmp_path / "week-1.pptx"
-    assert json.loads(stdout)["files"] == [str(path)] and "% Drawing" in stderr
+    assert json.loads(capfd.readouterr().out)["files"] == [str(path)]
 
     presentation = Presentation(path)
     assert presentation.slide_width * 9 == presentation.slide_height * 16
@@ -245,7 +246,8 @@ def test_powerpoint(browser_path, tmp_path, capfd):
 def test_beamer(browser_path, tmp_path):
     files = run_export(export_deck(DECK, "beamer"))
     source = files["week-1.tex"].decode()
-    assert source.count("\\pause") == 1 and r"\frac{1}{4} & \frac{1}{4}" in source and "pdflatex" in source
+    assert source.count("\\pause") == 1 and "pdflatex" in source
+    assert r"\cellcolor{positive!50}\frac{1}{4} & \cellcolor{positive!50}\frac{1}{4}" in source
     assert not any(
         PdfReader(io.BytesIO(files[name])).pages[0].images for name in files if name.endswith(".pdf")
     )
@@ -253,6 +255,31 @@ def test_beamer(browser_path, tmp_path):
     assert ["The diagonal fills." in words(page) for page in pages] == [False, False, True, False, False]
     assert "Every row sums to 1" in words(pages[2]) and "updates its embedding to" in words(pages[3])
     assert words(pages[4]).count(TYPED) == 2
+
+
+def digit_sizes(page):
+    """Return the size of each digit on a PDF page, in pixels of a slide."""
+    text = page.get_textpage()
+    matrix = pdfium.FS_MATRIX()
+    sizes = []
+    for index in range(text.count_chars()):
+        if text.get_text_range(index, 1).isdecimal():
+            pdfium.FPDFText_GetMatrix(text, index, matrix)
+            sizes.append(pdfium.FPDFText_GetFontSize(text, index) * matrix.a * WIDTH / page.get_width())
+    return sizes
+
+
+@pytest.mark.slow
+def test_beamers_numbers_are_as_legible_as_those_of_other_slides(browser_path, tmp_path):
+    """Typeset matrices in a crowded slide would shrink to half that size."""
+    graph, _steps, matrices, *_others = five_scene_deck("matrices").scenes
+    untitled_model = replace(five_scene_deck("model").scenes[3], title="")
+    files = run_export(export_deck(Deck("", (graph, matrices, untitled_model)), "beamer"))
+    pages = compiled(written(files, tmp_path) / "slides.tex")
+    for page in pages:
+        sizes = digit_sizes(page)
+        assert len(sizes) > 50 and min(sizes) > 14.9
+    assert "\uf8ef" in words(pages[0]), "a roomy matrix is still typeset, with brackets"
 
 
 @pytest.mark.slow

@@ -7,15 +7,20 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
+import numpy as np
+
 from gcn_core.export.browser import RenderOrder
 from gcn_core.export.prose_latex import prose_latex
 from gcn_core.export.slides.boxes import BOTTOM, CONTENT_WIDTH, TITLE_HEIGHT, TOP, Box, Layout
+from gcn_core.export.slides.figure_fit import MIN_TYPE_SIZE
 from gcn_core.export.slides.plan import Slide, SlideFigure
 from gcn_core.export.slides.review import lay_out_slides
 from gcn_core.export.tasks import ExportProgress, ExportTask, render_figures, slugify
 from gcn_core.export.tex import latex_document
+from gcn_core.figures import theme
 from gcn_core.files.pictures import Picture
 from gcn_core.files.tables import LATEX_SIGNS, MATRIX_CORNER, Table
+from gcn_core.graphs.graph import Array
 from gcn_core.text.latex import latex_for_document, prose_to_latex
 from gcn_core.text.notation import format_decimal, shorten_all, width_in_ems
 
@@ -23,6 +28,11 @@ from gcn_core.text.notation import format_decimal, shorten_all, width_in_ems
 _MAX_TYPESET_SIZE = 8
 #: TeX's points in a pixel, on Beamer's page of 160 mm.
 _POINTS_PER_PIXEL = 0.3557
+#: Beamer's font is wider than the app's. At this share of their size, lines break about as measured.
+_FONT_SCALE = 0.9
+#: The sizes in points of a typeset matrix's smallest type: that of a fraction, and that of a node's name.
+_FRACTION_POINTS = 8
+_NAME_POINTS = 10
 #: The parts of a number in LaTeX that add little to its width. A fraction is as wide as its denominator.
 _ZERO_WIDTH_LATEX = re.compile(r"\\frac\{\d+\}|\\sqrt|\\times|[{}^]")
 
@@ -56,6 +66,8 @@ def write(title: str, slides: Sequence[Slide]) -> ExportTask:
         image_paths=image_paths,
         prose_latex=prose_latex,
         matrices=_typeset_matrices,
+        theme=theme,
+        least_scale=_least_scale,
         tex_width=_tex_width,
         tex_height=_tex_height,
         font_points=_font_points,
@@ -71,11 +83,18 @@ def _tex_width(pixels: float) -> str:
 
 
 def _tex_height(pixels: float) -> str:
-    return rf"{0.97 * pixels / (BOTTOM - TOP - TITLE_HEIGHT):.3f}\stageheight"
+    return rf"{0.975 * pixels / (BOTTOM - TOP - TITLE_HEIGHT):.3f}\stageheight"
 
 
 def _font_points(box: Box) -> str:
-    return f"{_POINTS_PER_PIXEL * box.font_size:.1f}"
+    pixels = max(_FONT_SCALE * box.font_size, min(box.font_size, MIN_TYPE_SIZE))
+    return f"{_POINTS_PER_PIXEL * pixels:.2f}"
+
+
+def _least_scale(figure: SlideFigure) -> str:
+    """Return how far a figure's typeset matrices may shrink before their smallest type is illegible."""
+    points = _FRACTION_POINTS if r"\frac" in _typeset_matrices(figure) else _NAME_POINTS
+    return f"{_POINTS_PER_PIXEL * MIN_TYPE_SIZE / points:.2f}"
 
 
 def _typeset_matrices(figure: SlideFigure) -> str:
@@ -105,6 +124,7 @@ def _matrix(table: Table) -> str:
     widest = max(width_in_ems(_ZERO_WIDTH_LATEX.sub("", text)) for text in chain(*cells, column_sums))
     column_spec = f"*{{{len(cells[0])}}}{{w{{c}}{{{max(widest + 0.3, 1.3):.1f}em}}}}"
     _mark_cells(cells, *table.marked)
+    _shade_cells(cells, np.asarray(table.values))
 
     matrix = rf"\left[{_array(cells, column_spec)}\right]"
     if column_sums:
@@ -140,6 +160,16 @@ def _mark_cells(cells: list[list[str]], row: int | None, column: int | None) -> 
         for j, text in enumerate(texts):
             if row in (None, i) and column in (None, j):
                 texts[j] = rf"\marked{{{text}}}"
+
+
+def _shade_cells(cells: list[list[str]], values: Array) -> None:
+    """Colour the cells in place as the picture does, since a caption may speak of those colours."""
+    largest = np.abs(values).max()
+    for i, j in np.argwhere(values):
+        colour = "positive" if values[i, j] > 0 else "negative"
+        percent = 100 * abs(values[i, j]) / largest
+        if np.isfinite(percent):
+            cells[i][j] = rf"\cellcolor{{{colour}!{percent:.0f}}}{cells[i][j]}"
 
 
 def _array(rows: list[list[str]], column_spec: str) -> str:
