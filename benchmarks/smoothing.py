@@ -42,12 +42,13 @@ def time_measures(source: str, clock: Clock) -> Timing:
     def all_measures() -> None:
         limit = find_limit(graph, "sym", True)
         layers = embeddings(build_operator(graph), start, Stack())
-        profile = measure_layers(graph, limit, layers, np.arange(600))
+        profile = measure_layers(graph, limit, layers, np.arange(600), are_powers=True)
         assert profile.last_layer == 64 and limit.rate is not None
 
     def energy_only() -> None:
         layers = embeddings(build_operator(graph), start, Stack())
-        measure_layers(graph, find_limit(graph, "sym", True), layers, np.arange(0), wanted=["energy"])
+        limit = find_limit(graph, "sym", True)
+        measure_layers(graph, limit, layers, np.arange(0), wanted=["energy"], are_powers=True)
 
     def products_only() -> None:
         deque(embeddings(build_operator(graph), start, Stack()), maxlen=0)

@@ -111,7 +111,9 @@ class EnergyParts(NamedTuple):
     squared_distance: float
 
 
-def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> EnergyParts:
+def energy_parts(
+    limit: Limit, h: Array, squares: Array | None = None, propagated: Array | None = None
+) -> EnergyParts:
     """Return the numerator and denominator of the energy, and the squared distance to the limit's space.
 
     Parameters
@@ -121,6 +123,8 @@ def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> Energy
     h : ndarray of float, shape (n, f)
     squares : ndarray, shape (n,), optional
         The squared lengths of H's rows, if the caller already has them.
+    propagated : ndarray, shape (n, f), optional
+        Â H, likewise.
 
     Returns
     -------
@@ -141,7 +145,7 @@ def energy_parts(limit: Limit, h: Array, squares: Array | None = None) -> Energy
     squared_distance = total - float(np.vdot(coordinates, coordinates))
     smallest_reliable = collapse.CANCELLATION_SHARE * total
     if limit.is_exact and squared_distance > smallest_reliable:
-        numerator = limit.energy_form(h, squares)
+        numerator = limit.energy_numerator(h, squares, propagated)
         if numerator > smallest_reliable:
             return EnergyParts(numerator, total, squared_distance)
 
@@ -239,7 +243,11 @@ class SmoothnessMeter:
         self._classes = collapse.Partition(labels.clip(0))
 
     def measure(
-        self, h: Array, wanted: Collection[str] = MEASURES, squares: Array | None = None
+        self,
+        h: Array,
+        wanted: Collection[str] = MEASURES,
+        squares: Array | None = None,
+        propagated: Array | None = None,
     ) -> dict[str, float]:
         """Take several of the `MEASURES` of one embedding.
 
@@ -251,6 +259,8 @@ class SmoothnessMeter:
             Keys of `MEASURES`. Other names are ignored.
         squares : ndarray, shape (n,), optional
             The squared lengths of H's rows, if the caller already has them.
+        propagated : ndarray, shape (n, f), optional
+            Â H, likewise.
 
         Returns
         -------
@@ -267,7 +277,7 @@ class SmoothnessMeter:
             squares = np.vecdot(h, h)
         values = {"norm": float(squares.sum()) ** 0.5}
         if "energy" in wanted:
-            numerator, denominator, squared_distance = energy_parts(self._limit, h, squares)
+            numerator, denominator, squared_distance = energy_parts(self._limit, h, squares, propagated)
             values["energy"] = _nan_unless_above(numerator / denominator, NOISE**2)
             values["distance"] = _nan_unless_above(squared_distance**0.5, NOISE * denominator**0.5)
         if "plain" in wanted:

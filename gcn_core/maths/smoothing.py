@@ -70,6 +70,11 @@ class Stack:
     bottleneck: bool = False
 
     @property
+    def only_propagates(self) -> bool:
+        """Whether layer k is ÂᵏX."""
+        return not self.weights and self.remedy == "none"
+
+    @property
     def saturates(self) -> bool:
         """Whether the activation treats long rows differently from short ones."""
         return self.weights and self.activation not in ("relu", "none")
@@ -357,6 +362,7 @@ def measure_layers(
     are_noise: Iterable[bool] = (),
     wanted: Collection[str] = (*MEASURES, "change"),
     equal_inputs: Iterable[Array] = (),
+    are_powers: bool = False,
 ) -> Profile:
     """Measure each layer, and keep the rows of some nodes. Stop where the numbers stop meaning anything.
 
@@ -375,6 +381,8 @@ def measure_layers(
         Keys of `MEASURES` and `HEADLINE_MEASURES`, and ``change`` for how far each layer moves the rows.
     equal_inputs : iterable of ndarray, optional
         The result of `reference_layers`, which only the measure ``length`` needs.
+    are_powers : bool, optional
+        Whether each layer is Â times the one before. The energy then takes that product from the next layer.
 
     Returns
     -------
@@ -393,6 +401,7 @@ def measure_layers(
     spread_names = [name for name in HEADLINE_MEASURES if name in wanted and name != "energy"]
     references = iter(equal_inputs)
     noise_flags = chain(are_noise, repeat(False))
+    with_products = pairwise(chain(layers, [None])) if are_powers else zip(layers, repeat(None))
 
     curves: dict[str, list[float]] = {name: [] for name in (*wanted, "norm")}
     rows = []
@@ -400,14 +409,14 @@ def measure_layers(
     previous = previous_squares = np.empty(0)
     input_length = 0.0
     with np.errstate(all="ignore"):
-        for layer, is_noise in zip(layers, noise_flags, strict=False):
+        for (layer, propagated), is_noise in zip(with_products, noise_flags, strict=False):
             h = np.asarray(layer, dtype=float)
             squares = np.vecdot(h, h)
             stop_reason = _reason_to_stop(h, squares, is_noise)
             if stop_reason:
                 break
             try:
-                values = meter.measure(h, wanted, squares)
+                values = meter.measure(h, wanted, squares, propagated)
             except FloatingPointError:
                 stop_reason = "underflow"
                 break
@@ -553,9 +562,10 @@ def _log_energy_parts(operator: Operator, limit: Limit, h: Array, layers: int) -
             size = 1.0
         h = h / size
         log_size = log_size + np.log(size)
-        parts = energy_parts(limit, h)
+        propagated = operator.matrix @ h
+        parts = energy_parts(limit, h, propagated=propagated)
         logs[k] = np.log((parts.numerator, parts.denominator)) + 2 * log_size
-        h = operator.matrix @ h
+        h = propagated
     return logs
 
 

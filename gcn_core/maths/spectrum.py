@@ -32,6 +32,8 @@ _MIN_NODE_SHARE = 1e-7
 _NEARLY_ONE = 1 - 1e-9
 #: An eigenvalue below this share of the largest is 0 but for rounding.
 _NEARLY_ZERO = 1e-12
+#: A quadratic form multiplies so many rows at a time, whose product then stays in the processor's cache.
+_BLOCK_ROWS = 1024
 
 
 class QuadraticForm:
@@ -53,11 +55,14 @@ class QuadraticForm:
 
     def __init__(self, symmetric: sp.csr_array) -> None:
         self.diagonal = symmetric.diagonal()
-        self._upper = sp.triu(symmetric, k=1, format="csr")
+        upper = sp.triu(symmetric, k=1, format="csr")
+        starts = range(0, upper.shape[0], _BLOCK_ROWS)
+        self._blocks = [(start, upper[start : start + _BLOCK_ROWS]) for start in starts]
 
     def __call__(self, h: Array, squares: Array) -> float:
         """Return the value for H, of shape (n, f), whose rows have the squared lengths ``squares``."""
-        return float(self.diagonal @ squares + 2 * np.vdot(h, self._upper @ h))
+        above = sum(np.vdot(h[start : start + _BLOCK_ROWS], block @ h) for start, block in self._blocks)
+        return float(self.diagonal @ squares + 2 * above)
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,6 +188,19 @@ class Limit:
         t = sp.diags_array(np.where(radii > 0, self.scaling, 0.0))
         inverse_radii = sp.diags_array(inverse_power(radii, 1))
         return QuadraticForm(t @ t - t @ inverse_radii @ self.symmetric @ t)
+
+    def energy_numerator(self, h: Array, squares: Array, propagated: Array | None = None) -> float:
+        """Return the value of `energy_form`. If ``propagated`` is Â H, that can spare a sparse product."""
+        if propagated is None or not self._keeps_size:
+            return self.energy_form(h, squares)
+        # T S T = T² Â, and here ρ = 1.
+        by_node = self.radii[self.component] * self.scaling**2 * (squares - np.vecdot(h, propagated))
+        return float(by_node.sum())
+
+    @cached_property
+    def _keeps_size(self) -> bool:
+        """Whether ρ is 1 in every component with edges, so that Â H neither overflows nor underflows."""
+        return bool(np.isin(self.radii, (0, 1)).all())
 
     @cached_property
     def _projection(self) -> sp.csc_array:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.linalg import norm as length
@@ -14,7 +15,7 @@ from gcn_core.graphs.graph import Graph, adjacency_matrix
 from gcn_core.maths.collapse import Partition, largest_move
 from gcn_core.maths.measures import SmoothnessMeter, dirichlet_energy
 from gcn_core.maths.smoothing import Stack, embeddings, measure_layers, predicted_distance
-from gcn_core.maths.spectrum import find_limit
+from gcn_core.maths.spectrum import QuadraticForm, find_limit
 from tests.support.graphs import OPERATORS, features, graphs
 
 KARATE = load_graph("karate")
@@ -25,7 +26,9 @@ def measure_stack(graph, choice=("sym", True), start=None, **stack):
     if start is None:
         start = np.eye(graph.n_nodes)
     layers = embeddings(build_operator(graph, norm, self_loops=loops), start, Stack(**stack))
-    return measure_layers(graph, find_limit(graph, *choice), layers, np.arange(graph.n_nodes))
+    limit = find_limit(graph, *choice)
+    are_powers = Stack(**stack).only_propagates
+    return measure_layers(graph, limit, layers, np.arange(graph.n_nodes), are_powers=are_powers)
 
 
 def test_karate_reference_values():
@@ -36,6 +39,25 @@ def test_karate_reference_values():
     assert_allclose(
         curves["plain"][layers], [156, 15.588, 4.512, 1.892, 1.228, 1.009, 0.970, 0.969], atol=5e-4
     )
+
+
+@given(graphs(), st.sampled_from(OPERATORS))
+def test_the_energy_is_the_same_whether_or_not_it_uses_the_next_layer(graph, choice):
+    operator = build_operator(graph, choice[0], self_loops=choice[1])
+    layers = list(embeddings(operator, features(graph), Stack(layers=6)))
+    plain, faster = (
+        measure_layers(graph, find_limit(graph, *choice), layers, np.arange(0), are_powers=are_powers)
+        for are_powers in (False, True)
+    )
+    assert_allclose(faster.curves.get("energy", []), plain.curves.get("energy", []), rtol=1e-8)
+
+
+@pytest.mark.parametrize("n", [1, 1024, 2500])
+def test_a_quadratic_form_counts_every_block_of_rows(n):
+    half = sp.random_array((n, n), density=min(1, 3 / n), rng=0, format="csr")
+    symmetric = half + half.T
+    h = np.random.default_rng(0).normal(size=(n, 3))
+    assert QuadraticForm(symmetric)(h, np.vecdot(h, h)) == pytest.approx(np.trace(h.T @ (symmetric @ h)))
 
 
 def test_coras_rate():

@@ -209,7 +209,14 @@ class DepthStudy:
         are_noise = detect_rounding_noise(self.operator, x, self.stack)
         equal_inputs = reference_layers(self.operator, self.stack)
         return measure_layers(
-            self.graph, self.limit, layers, nodes, are_noise, self._taken_measures, equal_inputs
+            self.graph,
+            self.limit,
+            layers,
+            nodes,
+            are_noise,
+            self._taken_measures,
+            equal_inputs,
+            are_powers=self.stack.only_propagates,
         )
 
     def _measure_trained_model(self, nodes: Array) -> Profile:
