@@ -3,7 +3,8 @@
     python -m benchmarks.interface
 
 A repaint lasts from the click until the browser has shown the new matrix. Each round of ours has another
-seed, so that the figure is built anew and not taken from the cache.
+seed, so that the figure is built anew and not taken from the cache. Each page has stood for 1.5 seconds before
+the click, in which our browser fetches the neighbouring views. One row refuses it those, as a busy server does.
 """
 
 import sys
@@ -33,6 +34,14 @@ _REPAINT = """async ([selector, typed]) => {
     await frame();
     return performance.now() - start;
 }"""
+_WATCH_LOADING = """window.shownAt = {};
+(function watch() {
+    const firsts = { text: "a[data-testid=stTopNavLink]", picture: ".gcn-plot .trace, .gcn-plot .hm" };
+    for (const [name, selector] of Object.entries(firsts)) {
+        if (document.querySelector(selector)) shownAt[name] ??= performance.now();
+    }
+    requestAnimationFrame(watch);
+})();"""
 _FIRST_CELL = """([selector, name]) => {
     const plot = document.querySelector(selector), box = plot.getBoundingClientRect();
     const { x0, y0 } = plot.data.find((trace) => trace.name === name), { xaxis, yaxis } = plot._fullLayout;
@@ -67,6 +76,14 @@ def time_repaint(page: Page, address: str, selector: str, typed_into: str = "") 
         page.wait_for_timeout(1500)
         typed_text = "7"
     return page.evaluate(_REPAINT, [selector, typed_text])
+
+
+def time_unprepared_repaint(page: Page, address: str, selector: str) -> float:
+    """Return the milliseconds of a toggle's repaint when no view has been sent ahead."""
+    page.route("**/neighbour/*", lambda route: route.fulfill(status=204))
+    milliseconds = time_repaint(page, address, selector)
+    page.unroute("**/neighbour/*")
+    return milliseconds
 
 
 def time_first_train_visit(browser: Browser) -> float:
@@ -114,6 +131,33 @@ def cold_start_row(browser: Browser) -> list[str]:
     return ["Cold start to the first picture", f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.1f}×"]
 
 
+def warm_start_rows(browser: Browser) -> list[list[str]]:
+    """Return the rows for a new browser's first picture on a warm server, against the page's first text."""
+    rows = []
+    with Server() as server:
+        for title, path in {"Home": "/", "Matrices": "/matrices"}.items():
+            rounds = [
+                time_page_load(browser, server.url + path)
+                for _round in range(_WARM_UP_ROUNDS + _START_ROUNDS)
+            ]
+            text, picture = map(median, zip(*rounds[_WARM_UP_ROUNDS:], strict=True))
+            name = f"First picture of {title} on a warm server, against its first text"
+            rows.append([name, f"{picture:.0f} ms", f"{text:.0f} ms", f"{picture / text:.2f}×"])
+    return rows
+
+
+def time_page_load(browser: Browser, address: str) -> tuple[float, float]:
+    """Return the milliseconds until a page's first text and its first picture, with nothing in the cache."""
+    page = browser.new_page(viewport=_WINDOW)
+    page.add_init_script(_WATCH_LOADING)
+    page.goto(address)
+    page.wait_for_function("window.shownAt.picture")
+    page.wait_for_timeout(3000)  # The server ends what this visit has started.
+    times = page.evaluate("window.shownAt")
+    page.close()
+    return times["text"], times["picture"]
+
+
 def time_our_repaints(page: Page, app: Server, number: int) -> dict[str, float]:
     """Return the milliseconds of each of our repaints, by title, in the round with this number."""
     matrix = "[data-name=a-hat] .gcn-plot"
@@ -122,6 +166,9 @@ def time_our_repaints(page: Page, app: Server, number: int) -> dict[str, float]:
     return {
         "Toggle to repaint, karate": time_repaint(page, f"{matrices_page}&graph=karate", matrix),
         "Toggle to repaint, Cora": time_repaint(page, f"{matrices_page}&graph=cora", matrix),
+        "Toggle to repaint, karate, not sent ahead": time_unprepared_repaint(
+            page, f"{app.url}/matrices?seed={100 + number}&graph=karate", matrix
+        ),
         "Model, a weight typed": time_repaint(page, model_page, ".gcn-plot", typed_into="W⁰"),
         "Model, a feature typed": time_repaint(page, model_page, ".gcn-plot", typed_into="X"),
     }
@@ -141,7 +188,7 @@ def repaint_rows(browser: Browser) -> list[list[str]]:
     rows = []
     for title in our_rounds[0]:
         ours = median(times[title] for times in our_rounds[_WARM_UP_ROUNDS:])
-        rows.append([title, f"{ours:.0f} ms", f"{bare:.0f} ms", f"{ours / bare:.1f}×"])
+        rows.append([title, f"{ours:.0f} ms", f"{bare:.0f} ms", f"{ours / bare:.2f}×"])
     return rows
 
 
@@ -153,9 +200,10 @@ def main() -> None:
             cold_start_row(browser),
             ["Home starts to learn, after its first text", f"{time_home_start(browser):.2f} s", "", ""],
             ["First visit to Train", f"{time_first_train_visit(browser):.2f} s", "", ""],
+            *warm_start_rows(browser),
             *repaint_rows(browser),
         ]
-    print_table(["Wait", "Ours", "Bare page", "Ratio"], rows)
+    print_table(["Wait", "Ours", "Baseline", "Ratio"], rows)
 
 
 if __name__ == "__main__":

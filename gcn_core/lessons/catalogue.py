@@ -158,11 +158,11 @@ def cached_view(page: str, context: ViewContext[Settings]) -> View:
 def view_key(page: str, context: ViewContext[Settings]) -> object:
     """Return a value that is equal for two contexts that give the same view.
 
-    An animation holds all its frames, so the setting for the frame on show is no part of the key.
+    The settings of other pages are no part of it. Nor is the frame on show, as an animation has all frames.
     """
     static_frames = view_spec(page, context.settings).static_frames(context.settings)
     animated = Settings.fields_marked(FRAME) - static_frames
-    settings = context.settings.model_dump(exclude=animated)
+    settings = context.settings.model_dump(include=set(PAGE_SETTINGS[page].model_fields) - animated)
     positions = array_digest(context.positions)
     runs = ([run.key for run in context.runs], context.colours)
     return page, settings, graph_cache_key(context.graph), positions, runs, context.result, context.cancelled

@@ -1,4 +1,4 @@
-"""The normalisation and the self-loops change the view before Python has answered, and never to a stale one."""
+"""A switch changes the view before Python has answered, and never to a stale one."""
 
 import pytest
 from playwright.sync_api import expect

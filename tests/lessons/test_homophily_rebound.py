@@ -50,6 +50,6 @@ def test_a_gcn_that_reads_only_neighbours_is_worst_where_the_rows_are_alike():
 
 
 def test_the_lectures_graph_on_which_the_edges_hurt_is_diagnosed_as_such():
-    [scene] = [scene for scene in load_lecture("lecture-4").scenes if "edges hurt" in scene.title]
+    [scene] = [scene for scene in load_lecture("lecture-4").scenes if "low homophily" in scene.title]
     built, _context = view_of(scene)
     assert any(note.startswith("The edges hurt.") for note in built.notes)

@@ -1,5 +1,6 @@
 """Tests of the key, the cookies and the Host header on a real server, and of the addresses it hands out."""
 
+import gzip
 import http.client
 import os
 import socket
@@ -14,6 +15,7 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from gcn_core.paths import ASSETS
 from gcn_core.state.library import Library
 from gcn_core.state.tab_state import TabState
 from gcn_core.storage.identity import OWNER, owner_key
@@ -38,6 +40,7 @@ def fetch(server, path, method="GET", **headers):
     response.cookies = SimpleCookie()
     for header in response.headers.get_all("set-cookie", []):
         response.cookies.load(header)
+    response.body = response.read()
     connection.close()
     return response
 
@@ -97,6 +100,19 @@ def test_scripts_are_served_only_under_a_name_that_changes_with_them(server):
 
     assert is_script(f"/gcn/{SCRIPTS_FOLDER}/bridge.js")
     assert not is_script("/gcn/js/bridge.js")
+
+
+def test_a_pages_head_names_the_scripts_and_they_come_compressed(server):
+    compressed = {"accept-encoding": "gzip"}
+    page = fetch(server, "/matrices", accept="text/html", **compressed).body.decode()
+    head = page.partition("</head>")[0]
+    for path in ("plotly/plotly.min.js", f"{SCRIPTS_FOLDER}/view.js", f"{SCRIPTS_FOLDER}/dom.js"):
+        assert f'"./gcn/{path}"' in head
+
+    address = f"/gcn/{SCRIPTS_FOLDER}/dom.js"
+    source = (ASSETS / "js" / "dom.js").read_bytes()
+    assert gzip.decompress(fetch(server, address, **compressed).body) == source
+    assert fetch(server, address).body == source
 
 
 @pytest.mark.skipif(os.name != "posix", reason="stands a shell script in for the browser")

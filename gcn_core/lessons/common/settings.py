@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -103,6 +104,11 @@ _ChartStates = Annotated[
 ]
 
 
+@cache
+def _marked_fields(settings_class: type[BaseModel], mark: object) -> tuple[str, ...]:
+    return tuple(name for name, field in settings_class.model_fields.items() if mark in field.metadata)
+
+
 class CommonSettings(BaseModel):
     """The graph, its operator, the view and the selection. The settings of every lesson extend this."""
 
@@ -146,7 +152,7 @@ class CommonSettings(BaseModel):
     @classmethod
     def fields_marked(cls, mark: object) -> set[str]:
         """Return the names of the settings that are annotated with ``mark``, such as `FRAME`."""
-        return {name for name, field in cls.model_fields.items() if mark in field.metadata}
+        return set(_marked_fields(cls, mark))
 
     @classmethod
     def display_fields(cls) -> set[str]:
