@@ -10,7 +10,9 @@ const COURSE_WINDOW_HEIGHT = 720;
 const MAX_COURSE_ZOOM = 1.4;
 /** A row wraps when its figures would be narrower than this fraction of their designed width. */
 const MIN_FIGURE_FRACTION = 0.66;
+/** Type is raised towards this size on screen, but not beyond the size for which a figure has room in a talk. */
 const MIN_COURSE_FONT_SIZE = 13;
+const MAX_RAISED_FONT_SIZE = 16;
 const PICKED_OUTLINE_WIDTH = 5;
 
 /** A `Plot` that reports clicks to the page, and rings the nodes that the student has picked. */
@@ -31,7 +33,17 @@ class CoursePlot extends Plot {
   /** Plotly looks for the point under the pointer only every 50 ms. A quick click would count for the last one. */
   beginClick() {
     this.isScrolling = false;
+    this.hideTooltip();
+  }
+
+  hideTooltip() {
     if (this.plot.data) this.Plotly.Fx.unhover(this.plot);
+  }
+
+  /** A finger never leaves a point as a mouse does, so its tooltip would stay over the figures that follow. */
+  paint() {
+    this.hideTooltip();
+    super.paint();
   }
 
   figureToShow(data) {
@@ -105,7 +117,8 @@ class FigureSlot {
     const isUpright = innerHeight > innerWidth; // There the figure shares the height with the text.
     const zoom = Math.min(width / this.chart.width, isUpright ? 1 : maxZoom);
     const { scope, picked } = this;
-    await this.plot.draw(this.chart, { width, zoom, colours: {}, minFontSize: MIN_COURSE_FONT_SIZE, scope, picked }, true);
+    const minFontSize = Math.min(MIN_COURSE_FONT_SIZE, MAX_RAISED_FONT_SIZE * zoom);
+    await this.plot.draw(this.chart, { width, zoom, colours: {}, minFontSize, scope, picked }, true);
   }
 
   remove() {

@@ -106,14 +106,21 @@ export class CourseStep {
   }
 
   /**
-   * Return whether a switch changes the view or the question. Equal pieces have equal numbers.
+   * Return whether a switch changes the picture or the question. Equal pieces have equal numbers.
    * A course that had to be kept small has no views for some switches, and those are of no use either.
    */
   isUseful({ setting, own, values }) {
     const positions = values.map((value) => (value === own ? {} : { [setting]: value }));
     const views = positions.map((moved) => this.views[this.stage].find(moved));
     const questions = positions.map((moved) => this.questions.find(moved) ?? this.questions.find({}));
-    return !views.includes(undefined) && (new Set(views).size > 1 || new Set(questions).size > 1);
+    if (views.includes(undefined)) return false;
+    return new Set(views.map((number) => this.pictureOf(number))).size > 1 || new Set(questions).size > 1;
+  }
+
+  /** Return a text that is the same for views which look alike. Remarks count only in a view without figures. */
+  pictureOf(viewNumber) {
+    const { rows, equations, remarks } = this.pool.get(viewNumber);
+    return JSON.stringify(rows.length ? [rows, equations] : [equations, remarks]);
   }
 
   /** Move a switch. The selection stays if a view is prepared for it. */

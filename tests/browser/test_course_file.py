@@ -249,3 +249,28 @@ def test_a_lecturers_own_words_pictures_and_awkward_names(save, enrol):
         student.jump(number)
         student.solve(scene.task_question())
     student.sees("5 of 5.")
+
+
+def test_a_tapped_nodes_tooltip_does_not_stay_for_the_next_step(short, enrol):
+    student = enrol(short, **UPRIGHT_TABLET).open()
+    student.touch("1")
+    tooltips = student.page.locator(".hovertext")
+    expect(tooltips).to_contain_text("degree")
+    student.push("Next")
+    assert student.is_at(2) and tooltips.count() == 0
+
+
+def test_a_switch_that_does_not_change_the_picture_is_hidden(save, enrol):
+    first_step = Deck("First", load_lecture(COURSE_NAME).scenes[:1])
+    student = enrol(save(first_step)).open()
+    student.push("Show the answer")
+    expect(student.is_at(1).page.locator(".gcn-switches")).to_have_text("Self-loops", use_inner_text=True)
+
+
+def test_a_wide_figure_keeps_its_key_on_an_upright_tablet(save, enrol):
+    [molecules] = [
+        scene for scene in load_lecture(COURSE_NAME).scenes if scene.title == "Graph classification"
+    ]
+    student = enrol(save(Deck("Wide", (molecules,))), **UPRIGHT_TABLET).open()
+    student.sees("wrong prediction")
+    student.is_legible()
