@@ -162,7 +162,8 @@ def test_what_is_set_in_bold_is_a_warning_or_a_name_on_screen():
     on_screen = {re.sub(r" (\{\w+\}|\(\{.*\))$", "", template) for template in templates}
     unknown = []
     for page in USER_PAGES:
-        for bold in re.findall(r"\*\*(.+?)\*\*", prose(page)):
+        outside_code = re.sub(r"(`+).+?\1", "", prose(page))  # Asterisks in code make nothing bold.
+        for bold in re.findall(r"\*\*(.+?)\*\*", outside_code):
             if not bold.endswith("."):
                 unknown += [(page.name, name) for name in bold.split(" → ") if name not in on_screen]
     assert unknown == []
