@@ -384,7 +384,7 @@ STEPS = (
         afterword=(
             "The early layers are barely smoothed, and the gradient now reaches them directly.\n\n"
             "You have now seen a whole GCN: Â mixes neighbours, W mixes features, ReLU(ÂXW) is one layer, "
-            "and backpropagation improves W. The last five steps ask why it works, what its limits are, and "
+            "and backpropagation improves W. The next five steps ask why it works, what its limits are, and "
             "what else it can do."
         ),
         reveal={"train_remedy": "jumping"},
