@@ -3,8 +3,9 @@
     python -m benchmarks.interface
 
 A repaint lasts from the click until the browser has shown the new matrix. Each round of ours has another
-seed, so that the figure is built anew and not taken from the cache. Each page has stood for 1.5 seconds before
-the click, in which our browser fetches the neighbouring views. One row refuses it those, as a busy server does.
+seed, so that the figure is built anew and not taken from the cache. Each page has stood for 1.5 seconds
+before the click, in which our browser fetches the neighbouring views. One row refuses it those, as a busy
+server does.
 """
 
 import sys
