@@ -21,6 +21,8 @@ from gcn_core.text.markdown import parse_markdown
 
 #: The least and the greatest share of the window's width that a scene's text gets beside its figures.
 _TEXT_SHARES = (0.15, 0.32)
+#: A live training cannot be fitted, so its text leaves it the width for which it was designed.
+_SHARE_BESIDE_TRAINING = 0.2
 #: In pixels: the page's width, where it starts under the talk's bar, and the frame round a question.
 _PAGE_WIDTH = 1200
 _PAGE_TOP = 84
@@ -31,10 +33,13 @@ _MIN_GROWING_SIZE = 12
 
 def text_share(scene: Scene) -> float:
     """Return the share of the window's width that the scene's text gets. Short lines need less."""
+    least, greatest = _TEXT_SHARES
+    if trains_live(scene) and not scene.task:
+        greatest = _SHARE_BESIDE_TRAINING
     if scene.task or scene.picture:
-        return _TEXT_SHARES[1]
+        return greatest
     widest = max(width_of_lines(parse_markdown(text), "text") for text in (scene.text, scene.afterword))
-    return float(np.clip(widest / _PAGE_WIDTH, *_TEXT_SHARES))
+    return float(np.clip(widest / _PAGE_WIDTH, least, greatest))
 
 
 def fit_to_talk(view: View, scene: Scene) -> View:
