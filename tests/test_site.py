@@ -3,12 +3,14 @@
 import hashlib
 import re
 from collections import Counter
+from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from gcn_core.text.languages import use_language
+from gcn_core.text.languages import LOCALES_FOLDER, use_language
 from gcn_core.text.translation import _
+from scripts.catalogues import read_catalogue
 from scripts.manual import APP_ADDRESS, DOCS
 from tests.support.site import built_site
 from tests.test_manual import anchors, blocks, links, page_id, prose, read
@@ -16,6 +18,17 @@ from tests.test_manual import anchors, blocks, links, page_id, prose, read
 TRANSLATIONS = sorted((DOCS / "zh").glob("*.md"))
 #: The glossary is generated, and ``test_manual.py`` holds it to the catalogue.
 WRITTEN = [page for page in TRANSLATIONS if page.name != "glossary.md"]
+
+
+@cache
+def buttons_with_a_context():
+    """A word with two meanings has an entry for each. The manual's **Share** is the button."""
+    entries = [entry for entry in read_catalogue(LOCALES_FOLDER / "zh.po") if entry.context]
+    return {entry.id: entry.string for entry in entries if entry.context.startswith("button")}
+
+
+def name_on_screen(name):
+    return buttons_with_a_context().get(name) or _(name)
 
 
 def test_every_step_by_step_guide_and_the_glossary_are_translated():
@@ -48,7 +61,7 @@ def test_a_translation_has_the_same_headings_links_code_and_names_on_screen(page
     assert targets(page) == targets(english)
     assert blocks(read(page), r"\w+") == blocks(read(english), r"\w+")
     with use_language("zh"):
-        assert bold_names(page) == {_(name) for name in bold_names(english)}
+        assert bold_names(page) == {name_on_screen(name) for name in bold_names(english)}
 
 
 @pytest.mark.parametrize("page", TRANSLATIONS, ids=page_id)

@@ -146,6 +146,7 @@ def test_a_course_whose_pictures_alone_are_too_large_is_refused():
         course_html(Deck("", (HUB, *[scene] * 30)))
 
 
+@pytest.mark.slow
 def test_progress_is_kept_under_the_same_names_in_every_language():
     outlines = []
     for language in ("en", "zh"):
