@@ -13,8 +13,17 @@ let stepAnimation = () => false;
 let lastAdvanceNumber = 0;
 /** Whether the focus was last moved, or a control last worked, with the keyboard rather than with a pointer. */
 let isUsingKeyboard = false;
+/** The one-line field in which Enter was pressed, until it is typed in or clicked again. */
+let finishedField = null;
 
-addEventListener("pointerdown", () => (isUsingKeyboard = false), { capture: true });
+addEventListener(
+  "pointerdown",
+  () => {
+    isUsingKeyboard = false;
+    finishedField = null;
+  },
+  { capture: true },
+);
 
 /**
  * Register the function that steps the animation on screen.
@@ -30,7 +39,9 @@ export function setAnimationStepper(stepper) {
  */
 export function handleClickerKey(event, { talk, acknowledged }, advance) {
   if (KEYBOARD_USE.includes(event.key)) isUsingKeyboard = true;
-  if (!talk || !(event.key in KEY_DIRECTIONS) || hasModifierKey(event)) return;
+  const isClickerKey = event.key in KEY_DIRECTIONS;
+  if (!isClickerKey) finishedField = event.key === "Enter" && event.target.matches?.("input") ? event.target : null;
+  if (!talk || !isClickerKey || hasModifierKey(event)) return;
   // Page Up and Page Down always work.
   if (event.key.startsWith("Arrow") && focusNeedsArrows(event)) return;
   event.preventDefault();
@@ -51,6 +62,7 @@ function focusNeedsArrows(event) {
     const isOpen = target.ariaExpanded === "true";
     return isOpen && (target.value !== "" || isUsingKeyboard);
   }
-  if (isTyping(event) || target.closest?.(SELECTORS.table)) return true;
+  if (isTyping(event)) return target !== finishedField;
+  if (target.closest?.(SELECTORS.table)) return true;
   return isUsingKeyboard && Boolean(target.matches?.(ARROW_KEY_CONTROLS));
 }

@@ -182,3 +182,6 @@ def test_the_arrows_move_a_talk_after_a_choice_but_stay_with_a_control_in_use(vi
         page.keyboard.press(key)
     expect(seed).to_have_value("123")
     assert page.url.endswith("scene=5")
+    page.keyboard.press("Enter")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_url("**scene=6")
