@@ -171,14 +171,31 @@ def test_in_powerpoint_each_formula_lies_in_a_gap_of_the_text(browser_path, tmp_
 
     [[page]] = converted(path)
     assert "every weight" in words(page) and "<b>raw</b>" in words(page)
+    for shape in formulas:
+        # The displayed one is alone in its row.
+        assert_lies_in_a_gap(shape, page, is_beside_words=shape is not formulas[2])
+
+
+@pytest.mark.slow
+def test_in_powerpoint_a_formula_late_in_a_long_line_still_meets_its_gap(browser_path, tmp_path):
+    line = "Which of the five normalisations keeps the sum of $H$ the same when we apply $AH$ to it?"
+    scene = Scene("matrices", question=line, afterword=line)
+    path = written(exported("pptx", scene), tmp_path) / "slides.pptx"
+    [pages] = converted(path)
+    _question, answer = Presentation(path).slides
+    formulas = [shape for shape in answer.shapes if shape.name == "formula"][:4]
+    assert max(shape.left.pt for shape in formulas) > 500
+    for shape in formulas:
+        assert_lies_in_a_gap(shape, pages[1], is_beside_words=True)
+
+
+def assert_lies_in_a_gap(shape, page, is_beside_words):
+    """Check a formula's picture against the letters that LibreOffice has drawn on a PDF page."""
     text = page.get_textpage()
     letters = [text.get_charbox(i) for i in range(text.count_chars()) if text.get_text_range(i, 1).strip()]
-    for shape in formulas:
-        left, top, width, height = (
-            length.pt for length in (shape.left, shape.top, shape.width, shape.height)
-        )
-        middle = page.get_height() - top - height / 2
-        in_row = [(x0, x1) for x0, y0, x1, y1 in letters if y0 - 4 < middle < y1 + 4]
-        assert not [x0 for x0, x1 in in_row if x1 > left + 2 and x0 < left + width - 2]
-        if shape is not formulas[2]:  # The displayed one is alone in its row.
-            assert min(max(left - x1, x0 - left - width) for x0, x1 in in_row) < 12, "it is beside its words"
+    left, top, width, height = (length.pt for length in (shape.left, shape.top, shape.width, shape.height))
+    middle = page.get_height() - top - height / 2
+    in_row = [(x0, x1) for x0, y0, x1, y1 in letters if y0 - 4 < middle < y1 + 4]
+    assert not [x0 for x0, x1 in in_row if x1 > left + 2 and x0 < left + width - 2]
+    if is_beside_words:
+        assert min(max(left - x1, x0 - left - width) for x0, x1 in in_row) < 12

@@ -5,20 +5,25 @@ by row: spaces leave a gap for each formula, and its picture lies over the gap. 
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from gcn_core.export.prose_html import CODE_SIZE, INDENT
 from gcn_core.export.slides.boxes import FONT_SIZES, Box
-from gcn_core.export.slides.text_rows import LINE_HEIGHT, TEXT_ASCENT, Piece
+from gcn_core.export.slides.calibri import calibri_width
+from gcn_core.export.slides.text_rows import LINE_HEIGHT, TEXT_ASCENT, Piece, Row
 from gcn_core.export.typesetting import typeset
+from gcn_core.text.notation import display_width
 from gcn_core.text.prose import Line, Span
 
 #: PowerPoint measures in English Metric Units.
 EMU_PER_PIXEL = 9525
 _POINTS_PER_PIXEL = 0.75
 #: The width in ems of a space in Calibri, the font of the theme.
-_SPACE_WIDTH = 0.226
+_SPACE_WIDTH = calibri_width(" ")
+#: The font of code, and the width in ems of its letters.
 _CODE_FONT = "Consolas"
+_CODE_WIDTH = 0.55 * CODE_SIZE
 #: The highest number with which PowerPoint starts a list.
 _MAX_LIST_NUMBER = 32767
 
@@ -31,7 +36,7 @@ def formula_boxes(box: Box) -> Iterator[Box]:
     top = box.y
     for row in box.rows:
         baseline = top + em * row.ascent
-        for piece in row.pieces:
+        for piece in _as_powerpoint_sets(row, box.is_heading):
             if piece.span.is_formula:
                 formula = typeset(piece.span.text, inline=not row.line.is_display, colour=box.colour)
                 x = box.x + em * piece.x
@@ -40,6 +45,27 @@ def formula_boxes(box: Box) -> Iterator[Box]:
                     "formula", x, y, em * piece.width, em * (piece.ascent + piece.descent), formula=formula
                 )
         top = baseline + em * row.descent
+
+
+def _as_powerpoint_sets(row: Row, is_heading: bool) -> Iterator[Piece]:
+    """Yield the row's pieces where PowerPoint's fonts put them. A formula is in the middle of its gap."""
+    x = row.pieces[0].x if row.pieces else 0
+    for piece in row.pieces:
+        span = piece.span
+        if span.is_formula:
+            width = _SPACE_WIDTH * _count_spaces(piece)
+            yield replace(piece, x=x + (width - piece.width) / 2)
+        elif span.style.code:
+            width = _CODE_WIDTH * display_width(span.text)
+            yield replace(piece, x=x)
+        else:
+            width = calibri_width(span.text, is_heading or span.style.bold)
+            yield replace(piece, x=x)
+        x += width
+
+
+def _count_spaces(formula: Piece) -> int:
+    return round(formula.width / _SPACE_WIDTH)
 
 
 def write_prose(frame: Any, box: Box) -> None:
@@ -81,7 +107,7 @@ def _with_gap_for_formula(piece: Piece) -> Span:
     """Return a piece's span, or as many spaces as its formula is wide. LibreOffice ignores tab stops."""
     if not piece.span.is_formula:
         return piece.span
-    return Span("\N{NO-BREAK SPACE}" * round(piece.width / _SPACE_WIDTH))
+    return Span("\N{NO-BREAK SPACE}" * _count_spaces(piece))
 
 
 def _add_runs(paragraph: Any, spans: Iterable[Span], box: Box) -> None:
