@@ -14,7 +14,7 @@ const MATRIX_REWRITES = [
   [/\r\n?/g, "\n"],
   [/[^\S\n]+/g, " "],
   // LaTeX's and Python's wrappers go, and LaTeX's end of a row becomes a semicolon.
-  [/\\(begin|end)\{\w+\}|\\left|\\right|\\hat ?|\$|\x60/g, ""],
+  [/\\(begin|end)\{[\p{L}\p{N}_]+\}|\\left|\\right|\\hat ?|\$|\x60/gu, ""],
   [/\\\\/g, ";"],
   [new RegExp(`(?<![${WORD_CHARACTERS}])(np\\.|numpy\\.|torch\\.)?(array|tensor|matrix)(?=\\()`, "gu"), ""],
   // Other separators and brackets become the usual ones.

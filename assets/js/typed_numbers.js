@@ -90,8 +90,10 @@ export function parseNumber(text) {
   const expression = TypedExpression.read(rewrite(source, NUMBER_REWRITES));
   const value = expression?.evaluate();
   if (!Number.isFinite(value)) return null;
+  const precision = precisionOf(expression, value);
+  if (!precision) return null;
   const hasEllipsis = /\.\d+ *(\.{2,}|⋯)/.test(source);
-  return { value, ...precisionOf(expression, value), isExpression: expression.hasOperation, hasEllipsis };
+  return { value, ...precision, isExpression: expression.hasOperation, hasEllipsis };
 }
 
 /** Move each decimal in turn to both ends of its own range, and add up the effects on the result. */
@@ -100,6 +102,8 @@ function precisionOf(expression, value) {
     !literal.isDecimal ||
     (expression.hasOperation && (literal.digits < ENOUGH_DIGITS || Number.isInteger(literal.value)));
   const rounded = expression.literals.filter((literal) => !isExact(literal));
+  // As in 0e999, a last digit may stand for more than a number can hold.
+  if (rounded.some((literal) => !Number.isFinite(literal.unit))) return null;
   let low = value;
   let high = value;
   for (const literal of rounded) {

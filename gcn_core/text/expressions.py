@@ -216,7 +216,10 @@ def _evaluate_node(node: ast.expr, replaced: Mapping[ast.expr, float]) -> float:
         case ast.UnaryOp(sign, operand) if type(sign) in _OPERATIONS:
             return _OPERATIONS[type(sign)](_evaluate_node(operand, replaced))
         case ast.BinOp(left, sign, right) if type(sign) in _OPERATIONS:
-            return _OPERATIONS[type(sign)](_evaluate_node(left, replaced), _evaluate_node(right, replaced))
+            operands = [_evaluate_node(left, replaced), _evaluate_node(right, replaced)]
+            if not all(map(math.isfinite, operands)):  # Or 1/1e999 would pass for exactly 0.
+                raise OverflowError
+            return _OPERATIONS[type(sign)](*operands)
         case ast.Call(ast.Name("sqrt"), [argument], []):
             return math.sqrt(_evaluate_node(argument, replaced))
     raise ValueError(node)

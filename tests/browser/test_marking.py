@@ -66,7 +66,6 @@ def test_those_cases_with_slips_get_the_same_verdicts(judge):
         if question.kind != "matrix":  # Its field has one line.
             replies = [reply.replace("\n", " ") for reply in replies]
         found += disagreements(judge, question, replies)
-    # A long entry in Chinese is quoted at another length.
     assert found == []
 
 
