@@ -27,9 +27,9 @@ from gcn_ui.presentation import Presentation, breakable_latex
 from gcn_ui.session import Session, current_session
 from gcn_ui.streamlit_internals import katex_script
 
-#: The smallest type in a talk's figures, in pixels: on a projector, and beside the text of a scene.
+#: The smallest type in a talk's figures, in pixels: on a projector, and in an exercise at a desk.
 _MIN_FONT_SIZE_PROJECTED = 16
-_MIN_FONT_SIZE_BESIDE_TEXT = 13
+_MIN_FONT_SIZE_IN_EXERCISE = 13
 _SHARE_MENU_WIDTH = 380
 
 
@@ -153,8 +153,8 @@ def _min_font_size(session: Session) -> int:
     scene = _projected_scene(session)
     if scene is None:
         return 0
-    if scene.text or scene.task or scene.picture:
-        return _MIN_FONT_SIZE_BESIDE_TEXT
+    if scene.task:
+        return _MIN_FONT_SIZE_IN_EXERCISE
     return _MIN_FONT_SIZE_PROJECTED
 
 

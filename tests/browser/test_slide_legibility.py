@@ -121,3 +121,12 @@ def test_a_talk_is_legible_beside_its_text(visit):
         user.is_legible(SMALLEST)
         if number < len(scenes):
             user.press("Next")
+
+
+def test_a_live_training_is_legible_beside_its_text(visit):
+    scene = Scene("train", Settings(graph="karate", steps=3), text="Each node averages its neighbours. " * 8)
+    user = open_deck(visit, [scene])
+    user.press("Present")
+    user.sees("was trained for 3 steps")
+    user.at_rest(1)
+    user.is_legible(SMALLEST)
