@@ -83,7 +83,10 @@ function observeAppAttribute(name, callback) {
 
 /** Keep the app's `data-dark` and `data-cell-open` attributes up to date, for streamlit.css. */
 export function trackStateForStyles() {
-  const markTheme = () => appElement().toggleAttribute("data-dark", isDark());
+  function markTheme() {
+    // Menus stand outside the app's element.
+    for (const part of [appElement(), document.body]) part.toggleAttribute("data-dark", isDark());
+  }
   markTheme();
   onThemeChange(markTheme);
 
