@@ -76,11 +76,12 @@ export default function update(latest) {
 
   component = latest;
   outbox = outbox.filter((message) => message.number > data.acknowledged);
-  const hadNewItems = receiveItems(data.items);
+  const hadLargeItems = receiveItems(data.items);
   showNotes(data.talk);
   if (data.query !== null) rememberPlace(data);
   const hasSwitchedPage = data.page_switches !== (oldData?.page_switches ?? 0);
-  if (hadNewItems || hasSwitchedPage) requestRerun();
+  // Python repeats an item until it is confirmed. A notice is small, and can wait for the next message.
+  if (hadLargeItems || hasSwitchedPage) requestRerun();
 }
 
 function post(message) {
@@ -122,7 +123,7 @@ function sessionToHandOver() {
   return { token: component.data.token, strokes: outbox.filter((message) => message.stroke) };
 }
 
-/** Act on the notices, thumbnails and files that have not been seen before. Return whether there were any. */
+/** Act on the notices, thumbnails and files that have not been seen before. Return whether any was no notice. */
 function receiveItems(items) {
   const newItems = Object.entries(items).filter(([id]) => !receivedItemIds.has(id));
   for (const [id, item] of newItems) {
@@ -131,7 +132,7 @@ function receiveItems(items) {
     else if (item.thumbnail) receiveThumbnail(item.thumbnail, item.boxes);
     else receiveFile(item);
   }
-  return newItems.length > 0;
+  return newItems.some(([, item]) => !item.notice);
 }
 
 function rememberPlace(data) {

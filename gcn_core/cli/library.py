@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gcn_core.cli.common import Output
 from gcn_core.errors import ExplorerError
+from gcn_core.runtime.console_progress import console_progress
 
 _SECONDS_PER_DAY = 24 * 3600
 
@@ -13,7 +14,8 @@ _SECONDS_PER_DAY = 24 * 3600
 def library(arguments: Namespace) -> Output:
     """Back up the library, restore a backup, or remove the guests' data, as ``arguments.action`` says."""
     actions = {"export": _export, "import": _import, "remove-guests": _remove_guests}
-    return actions[arguments.action](arguments)
+    with console_progress(f"Library: {arguments.action}", in_logs=True):
+        return actions[arguments.action](arguments)
 
 
 def _export(arguments: Namespace) -> Output:
