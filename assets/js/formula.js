@@ -20,7 +20,12 @@ export async function showFormula(latex, katexScript) {
     formulaElement.replaceChildren();
     return;
   }
-  rehypeKatex ??= (await importStreamlitScript(katexScript)).default;
+  try {
+    rehypeKatex ??= (await importStreamlitScript(katexScript)).default;
+  } catch {
+    shownLatex = null; // The server has gone, which Streamlit reports. The next view tries again.
+    return;
+  }
   if (latex === shownLatex) formulaElement.replaceChildren(...typeset(latex));
 }
 
