@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-import orjson
 import streamlit as st
 
 from gcn_core.paths import ASSETS
@@ -34,7 +33,7 @@ _SECTION_HEADING = re.compile(r"^/\* section: ([\w-]+) \*/$", re.MULTILINE)
 _CSS_COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
 
-def mount(name: str, data: dict[str, Any] | bytes, key: str = "", **events: Any) -> None:
+def mount(name: str, data: dict[str, Any], key: str = "", **events: Any) -> None:
     """Show the component whose script is ``assets/js/NAME.js``, or update it with new data.
 
     Parameters
@@ -42,7 +41,7 @@ def mount(name: str, data: dict[str, Any] | bytes, key: str = "", **events: Any)
     name
         The script's file name, without ``.js``.
     data
-        What the script's default export receives. It must be serialisable as JSON, or be JSON already.
+        What the script's default export receives. It must be serialisable as JSON.
     key
         The component's key, which is needed only if a page has the same component twice.
     **events
@@ -52,8 +51,7 @@ def mount(name: str, data: dict[str, Any] | bytes, key: str = "", **events: Any)
     loader = _LOADER % {"main_script": MAIN_SCRIPT_SELECTOR, "path": path}
     component = st.components.v2.component(f"gcn_{name}", js=loader, isolate_styles=False)
     # The data goes as bytes, because Streamlit would search a dictionary for tables and serialise it twice.
-    as_json = data if isinstance(data, bytes) else orjson.dumps(data)
-    component(key=key or name, data=as_json, **events)
+    component(key=key or name, data=json.dumps(data).encode(), **events)
 
 
 @cache

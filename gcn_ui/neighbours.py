@@ -5,6 +5,7 @@ waits for this work, so it is done only while the server has nothing else to do.
 """
 
 import asyncio
+import json
 import secrets
 import time
 from collections.abc import Mapping
@@ -12,7 +13,6 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakValueDictionary
 
-import orjson
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
@@ -72,7 +72,7 @@ class Offer:
             with use_language(self.language):
                 context = self.view_context.with_settings(**position)
                 view = cached_view(self.presentation.page, context)
-                return orjson.dumps(self.presentation.describe(view, context.settings))
+                return json.dumps(self.presentation.describe(view, context.settings)).encode()
         except ExplorerError:
             return b"null"
         finally:
