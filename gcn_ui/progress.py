@@ -33,14 +33,16 @@ def show_progress(place: DeltaGenerator, describe: Callable[[], str]) -> Iterato
     updated, Streamlit may abandon this run for a newer one, which takes the computation over if it needs it.
     """
     computations = _tab_computations()
+    panel = _Panel(place, computations, describe)
     try:
-        with offloading_to(_Panel(place, computations, describe).wait_for):
+        with offloading_to(panel.wait_for):
             yield
     except _CancelledByUser:
         with st.container(horizontal=True, vertical_alignment="center", key="cancelled"):
             st.text(_("You cancelled this computation."))
             st.button(_("Start it again"), key="once-resume", on_click=computations.forget_cancellation)
     else:
+        panel.clear()
         computations.abandon()
         computations.forget_cancellation()
 
@@ -60,8 +62,8 @@ class _Panel:
         self._place = place
         self._computations = computations
         self._describe = describe
-        #: The places of the text and of the bar.
-        self._slots: tuple[DeltaGenerator, DeltaGenerator] | None = None
+        #: The places of the text, the bar and the button.
+        self._slots: list[DeltaGenerator] = []
 
     def wait_for(self, key: object, compute: Callable[[], Any]) -> Any:
         """Have a value computed, and return it. Meanwhile, keep the panel up to date."""
@@ -74,11 +76,16 @@ class _Panel:
         self._computations.abandon()
         return computation.future.result()
 
+    def clear(self) -> None:
+        """Take the panel down. Streamlit would keep it on the page until the end of the next run."""
+        for slot in self._slots:
+            slot.empty()
+
     def _show(self, computation: Computation) -> None:
-        if self._slots is None:
-            self._slots = self._place.empty(), self._place.empty()
-            self._place.button(_("Cancel"), key="once-cancel-page", on_click=self._computations.cancel)
-        text, bar = self._slots
+        if not self._slots:
+            self._slots = [self._place.empty() for _part in range(3)]
+            self._slots[-1].button(_("Cancel"), key="once-cancel-page", on_click=self._computations.cancel)
+        text, bar, _button = self._slots
         status = computation.status or self._describe()
         text.text(_("{status} ({seconds:.0f} s)", status=status, seconds=computation.seconds))
         if computation.share:

@@ -117,11 +117,11 @@ def _run_page(session: Session, is_new_session: bool, progress_place: DeltaGener
     _show_surroundings(session)
     page_container = _lay_out_page(session, page_name)
     with page_container, st.container(key="page"):
-        try:
-            with progress.show_progress(progress_place, partial(_describe_work, session)):
+        with progress.show_progress(progress_place, partial(_describe_work, session)):
+            try:
                 page.run()
-        except ExplorerError as error:
-            frame.show_problem(error)
+            except ExplorerError as error:
+                frame.show_problem(error)
         heading.show(session.editor, View())  # If the page has drawn no view, its heading is still to come.
     # There may be more to tell by now, for example if a training run ended while the page waited for it.
     if bridge.collect_updates(session) != sent_updates:

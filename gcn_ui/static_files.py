@@ -87,7 +87,7 @@ class PreloadMiddleware:
 @cache
 def _head_tags() -> bytes:
     """Return the tags. Their addresses are relative, like Streamlit's own, and so hold under a base path."""
-    tags = ['<script src="./gcn/plotly/plotly.min.js" async></script>']
+    tags = ['<link rel="preload" href="./gcn/plotly/plotly.min.js" as="script">']
     for name in _with_imports(_FIRST_SCRIPTS):
         tags.append(f'<link rel="modulepreload" href="./gcn/{SCRIPTS_FOLDER}/{name}">')
     return "".join(tags).encode()

@@ -6,13 +6,12 @@ const libraries = {};
 
 function loadLibrary(path, globalName) {
   libraries[globalName] ??= new Promise((resolve, reject) => {
-    if (window[globalName]) return resolve(window[globalName]);
-    const src = new URL(`../${path}`, import.meta.url).href;
-    // The page's head may have begun to load it. See gcn_ui/static_files.py.
-    const underWay = [...document.scripts].find((script) => script.src === src);
-    const script = underWay ?? document.head.appendChild(element("script", { src }));
-    script.onload = () => resolve(window[globalName]);
-    script.onerror = reject;
+    const script = element("script", {
+      src: new URL(`../${path}`, import.meta.url),
+      onload: () => resolve(window[globalName]),
+      onerror: reject,
+    });
+    document.head.append(script);
   });
   return libraries[globalName];
 }

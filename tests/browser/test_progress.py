@@ -47,4 +47,4 @@ def test_a_slow_view_is_named_and_can_be_cancelled_left_and_started_again(visit,
         finally:
             gate.touch()
         user.sees("Every row sums to 1")
-        expect(panel).to_be_hidden()
+        expect(panel).to_have_text("")

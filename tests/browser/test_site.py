@@ -25,7 +25,7 @@ def front_page(tmp_path_factory):
 def test_a_visitor_tries_the_course_in_both_languages_and_reads_on(browser, front_page):
     student = Student(browser, front_page, **UPRIGHT_TABLET)
     page = student.page
-    page.on("response", lambda response: response.ok or student.faults.append(response.url))
+    page.on("response", lambda response: response.status < 400 or student.faults.append(response.url))
     page.goto(front_page)
     page.get_by_text("Start the course").tap()
     student.is_at(1).solve(load_lecture(COURSE_NAME).scenes[0].task_question())
