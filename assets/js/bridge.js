@@ -136,7 +136,7 @@ function receiveItems(items) {
 }
 
 function rememberPlace(data) {
-  showQuery(data.query, data.acknowledged);
+  showQuery(data.page, data.query, data.acknowledged);
   const distinctAddresses = new Set([currentAddress(), ...recentAddresses]);
   recentAddresses = [...distinctAddresses].slice(0, MAX_RECENT_ADDRESSES);
   snapshot = { ...data.snapshot, addresses: recentAddresses };

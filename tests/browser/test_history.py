@@ -48,6 +48,23 @@ def test_back_goes_through_the_steps_and_out_of_the_course_and_forward_returns(v
     user.page.wait_for_url("**/depth?graph=star")
 
 
+def test_going_back_and_forth_between_pages_of_a_talk_leaves_the_history_as_it_is(visit):
+    """Streamlit's own request for the page often overtakes our message, but not every time."""
+    user = visit("/")
+    user.press("Start here")
+    is_at_scene(user, "matrices", 1)
+    user.press("Next")
+    is_at_scene(user, "graph", 2)
+    for _round in range(6):
+        user.page.go_back()
+        is_at_scene(user, "matrices", 1)
+        user.page.go_back()
+        user.at_rest()
+        for number, page in enumerate(["matrices", "graph"], 1):
+            user.page.go_forward()
+            is_at_scene(user, page, number)
+
+
 def test_back_leaves_a_talk_that_a_link_opened_also_when_pressed_quickly_after_a_reload(visit):
     user = visit("/depth?graph=star")
     user.at_rest()
