@@ -3,7 +3,6 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_keeping import listed
@@ -38,7 +37,6 @@ def keyed(server, path):
     return f"{server.url}{path}?key={(server.home / 'owner-key').read_text()}"
 
 
-@pytest.mark.journey
 def test_the_owner_finds_their_work_on_any_port_and_a_guest_keeps_theirs(visit, server):
     with Server() as other_port:
         guest = visit("/graph?graph=four-node")

@@ -75,6 +75,7 @@ def test_the_file_shows_what_was_on_screen():
     assert figure["data"][0]["visible"] is False and layout["width"] * 9 == layout["height"] * 16
 
 
+@pytest.mark.slow
 def test_pdfs_are_vectors_with_their_text(browser_path):
     for each, text in ((chart("matrices", "a-hat"), "32"), (chart("graph", "network", ODD), "$x_1$")):
         (page,) = PdfReader(io.BytesIO(export_chart(each, ChartRequest("pdf")))).pages

@@ -202,6 +202,7 @@ def test_a_failed_guess_offers_the_columns_that_fix_it():
     assert app.session_state["session"].editor.context().graph.ids == ("Ann", "Bob", "Cy", "Di")
 
 
+@pytest.mark.slow
 def test_one_click_fixes_each_thing_that_would_mislead_a_training():
     columns = {
         "side": [0, 1] * 3 + [0],
