@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,7 +15,8 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from gcn_core.paths import ASSETS
 from gcn_core.runtime.jobs import cancel_all
-from gcn_core.runtime.scheduler import MAX_WORKERS, ExpiringLock
+from gcn_core.runtime.scheduler import ExpiringLock
+from gcn_core.runtime.threads import limit_threads
 from gcn_core.storage.database import open_database
 from gcn_core.text.metrics import font_face_css
 from gcn_ui import activity, addresses, library_routes, long_poll, neighbours, streamlit_internals
@@ -74,9 +74,7 @@ def _package_folder(name: str) -> Path:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     """Prepare the server before its first request, and stop all background work when it shuts down."""
-    # If each worker spread over all cores, the workers would spend their time waiting for each other.
-    threads_per_worker = max(1, (os.cpu_count() or 1) // MAX_WORKERS)
-    os.environ.setdefault("OMP_NUM_THREADS", str(threads_per_worker))
+    limit_threads()
     # The pages' code loads while the browser is still fetching Streamlit's scripts.
     threading.Thread(target=_import_page_code, daemon=True).start()
     streamlit_internals.apply_patches()

@@ -15,9 +15,11 @@ if TYPE_CHECKING:
 def export(arguments: Namespace) -> Output:
     """Write a shipped deck or a deck file as slides or a course, or its figures as files."""
     from gcn_core.export.decks import export_deck
+    from gcn_core.runtime.threads import limit_threads
     from gcn_core.state.deck_files import read_deck
     from gcn_core.state.lectures import SHIPPED_DECKS, load_lecture
 
+    limit_threads()  # A browser draws the figures while the later scenes are trained.
     name = arguments.deck
     if name in SHIPPED_DECKS:
         task = export_deck(load_lecture(name), arguments.format, arguments.size, name)
