@@ -10,7 +10,7 @@ from gcn_core.learning.run import Run
 from gcn_core.lessons.catalogue import Settings, build_view, view_needs
 from gcn_core.lessons.common.context import ViewContext
 from gcn_core.lessons.common.view import View
-from gcn_core.lessons.train.run_log import RunLog
+from gcn_core.lessons.train.run_log import RunLog, is_over
 from gcn_core.lessons.train.tasks import has_task, task_of
 from gcn_core.runtime import memory
 from gcn_core.state.scene_runs import has_large_earlier_run, replay_earlier_runs, train_until
@@ -51,7 +51,8 @@ def build_scene_view(
     progress
         Is yielded between the steps of the work. A copy with a notice reports a problem.
     earlier
-        The runs from before a reveal. Unless the scene names its runs, those on its graph are plotted too.
+        The runs from before a reveal, with that view's own first. Unless the scene names its runs, those on
+        its graph are plotted too.
     untrained
         Whether to stop as soon as the model is built, before its first step.
     """
@@ -68,7 +69,9 @@ def build_scene_view(
         if context.note:
             yield report(context.note)
         if needs_training(scene) and has_task(context):
-            runs = yield from train_for_view(context, progress, untrained)
+            runs = () if untrained else _same_training(context, earlier)
+            if not runs:
+                runs = yield from train_for_view(context, progress, untrained)
             if untrained or not scene.settings.plotted_runs:
                 context = with_runs(context, runs, earlier)
             else:
@@ -77,6 +80,17 @@ def build_scene_view(
     except ExplorerError as error:
         yield report(error)
         return View(answer=str(error)), context
+
+
+def _same_training(context: ViewContext[Settings], earlier: Sequence[Run]) -> tuple[Run, ...]:
+    """Return the earlier view's own runs if these settings would only make them again, and otherwise none."""
+    settings = context.settings
+    fingerprint = task_of(context).fingerprint
+    wanted = [(fingerprint, setup, settings.seed) for setup in settings.setups()]
+    runs = tuple(earlier[: len(wanted)])
+    is_same = wanted == [(run.fingerprint, run.setup, run.seed) for run in runs]
+    is_whole = settings.plotted.stopped_at is None and all(is_over(run) and not run.stopped for run in runs)
+    return runs if is_same and is_whole else ()
 
 
 def with_runs(

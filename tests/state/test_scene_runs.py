@@ -232,6 +232,36 @@ def test_a_view_of_a_stopped_model_keeps_the_stop():
     assert (context.runs[0].steps, context.runs[0].stopped) == (2, True)
 
 
+@pytest.mark.parametrize(
+    ("change", "is_reused"),
+    [
+        ({"view": "results"}, True),
+        ({"seed": 1}, False),
+        ({"steps": 4}, False),
+        ({"norm": "row"}, False),
+        ({"baselines": True, "steps": 2}, False),
+        ({"view": "links"}, False),
+        ({"plotted_runs": json.dumps({"colours": [0], "stopped_at": 2})}, False),
+    ],
+)
+def test_an_answer_slide_reuses_the_questions_run_only_if_it_would_make_the_same(change, is_reused):
+    question = Scene("train", Settings(graph="karate", steps=3, device="cpu"))
+    _view, asked = view_of(question)
+    answer = replace(question, settings=question.settings.with_changes(change))
+    (_view, answered), _notices = finish(build_scene_view(answer, ExportProgress(0), asked.runs))
+    _view, afresh = view_of(answer)
+    assert (answered.runs[0] is asked.runs[0]) == is_reused
+    assert list(answered.runs[0].history["train_loss"]) == list(afresh.runs[0].history["train_loss"])
+
+
+def test_an_answer_slide_trains_to_the_end_after_a_question_that_stopped():
+    whole = Scene("train", Settings(graph="karate", steps=3, device="cpu"))
+    stop = {"plotted_runs": json.dumps({"colours": [0], "stopped_at": 2})}
+    _view, asked = view_of(replace(whole, settings=whole.settings.with_changes(stop)))
+    (_view, answered), _notices = finish(build_scene_view(whole, ExportProgress(0), asked.runs))
+    assert (asked.runs[0].steps, answered.runs[0].steps) == (2, 3)
+
+
 def test_a_single_run_needs_no_record_and_other_pages_carry_none():
     tab = open_tab()
     train(tab)
