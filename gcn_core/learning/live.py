@@ -162,7 +162,7 @@ def _build_snapshot(trainer: _AnyTrainer, step: int, earlier: list[Snapshot]) ->
 
 
 def _zero_non_finite(values: Array) -> Array:
-    return np.nan_to_num(values.astype(float), nan=0, posinf=0, neginf=0)
+    return np.where(np.isfinite(values), values, 0).astype(float)
 
 
 def _choose_embedding(trainer: Trainer, layer_outputs: list[Array]) -> _Embedding:

@@ -111,7 +111,8 @@ class Task:
         """Return each item's class and its probability, given the scores (items, classes) of all items."""
         from scipy.special import softmax
 
-        return scores.argmax(axis=1), softmax(scores, axis=1).max(axis=1)
+        by_class = np.ascontiguousarray(scores.T)  # NumPy is slow at reducing many short rows.
+        return scores.argmax(axis=1), softmax(by_class, axis=0).max(axis=0)
 
     def baseline(self, role: Role) -> float:
         """Return the metric of a rule without weights, which always names the commonest training class."""
