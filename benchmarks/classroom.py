@@ -1,8 +1,9 @@
 """A class on one server: all press Train together, and then all change settings every few seconds.
 
-    python -m benchmarks.classroom [USERS ...]
+    python -m benchmarks.classroom [USERS ...] [--processes N]
 
 Each class has a fresh server. No browser draws, but the users' own work shares the machine with the server.
+With several processes, the users are dealt out among them directly, without nginx.
 
 Train: each user has a seed of their own, on Cora, at the default pace. The first point has come when a figure
 holds a step, and a run is done when its page has the test result. The baseline is the time that the server
@@ -12,19 +13,21 @@ Clicks: for a minute, each user switches the self-loops or the normalisation eve
 four pages and six graphs. A click lasts until the server has sent the whole page.
 """
 
+import argparse
 import asyncio
 import json
 import os
 import random
-import sys
 import time
 from collections import deque
+from contextlib import ExitStack
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
 import psutil
 
-from benchmarks.measuring import MB, peak_memory, print_table, run_in_fresh_process
+from benchmarks.measuring import MB, print_table, run_in_fresh_process, status_bytes
 from benchmarks.student import Student
 from gcn_core.graphs.datasets import load_built_in
 from gcn_core.learning.setup import Setup
@@ -85,9 +88,12 @@ def last_loss_on_screen(student: Student) -> float:
     return loss_curve["y"][-1]
 
 
-async def train_together(port: int, seeds: range) -> tuple[list[TrainingTimes], list[float]]:
+async def train_together(ports: list[int], seeds: range) -> tuple[list[TrainingTimes], list[float]]:
     """Have one student for each seed press Train at once. Return their times and last training losses."""
-    students = [await Student.open_page(port, "train", f"graph=cora&seed={seed}") for seed in seeds]
+    students = [
+        await Student.open_page(port, "train", f"graph=cora&seed={seed}")
+        for seed, port in zip(seeds, cycle(ports))
+    ]
     for student in students:
         while student.poll_secret:
             await student.rerun()
@@ -128,27 +134,32 @@ async def browse(student: Student, number: int) -> list[float]:
     return waits
 
 
-async def measure_class(users: int) -> list[str]:
+async def measure_class(users: int, processes: int) -> list[str]:
     """Simulate a class of this size, and return its row of the table."""
     (baseline, expected_losses), _memory = run_in_fresh_process(train_one_by_one, users)
-    with Server() as server:
-        # The lecturer has trained once before the students arrive.
-        await train_together(server.port, range(1))
-        times, losses = await train_together(server.port, range(1, users + 1))
+    with ExitStack() as stack:
+        servers = [stack.enter_context(Server()) for _ in range(processes)]
+        ports = [server.port for server in servers]
+        # Each process has trained once before the students arrive.
+        for port in ports:
+            await train_together([port], range(1))
+        times, losses = await train_together(ports, range(1, users + 1))
         assert np.allclose(losses, expected_losses, rtol=1e-5), (
             "a run in class differs from the same run alone"
         )
         first_points, ends = np.transpose(times)
 
-        students = [await open_own_page(server.port, number) for number in range(users)]
+        seats = random.Random(0).sample([ports[number % processes] for number in range(users)], users)
+        students = [await open_own_page(port, number) for number, port in enumerate(seats)]
         waits = await asyncio.gather(*map(browse, students, range(users)))
         median_click, slow_click = np.percentile(np.concatenate(waits), [50, 95])
+        peak_bytes = sum(status_bytes("VmHWM", server.process.pid) for server in servers)
         return [
             f"{users}",
             f"{np.percentile(first_points, 95):.1f} s",
             f"{ends.max():.1f} s: {ends.max() / baseline:.1f}× of {baseline:.1f} s",
             f"{median_click:.2f} / {slow_click:.2f} s",
-            peak_memory(server.process.pid),
+            f"{peak_bytes / MB:,.0f} MB",
         ]
 
 
@@ -167,14 +178,18 @@ async def report_memory_growth() -> None:
     print(f"Memory after 500, … 2,000 clicks of one user: {', '.join(sizes)} MB.")
 
 
-async def main(class_sizes: list[int]) -> None:
+async def main(class_sizes: list[int], processes: int) -> None:
     """Measure classes of these sizes. Without any, measure the usual two and the growth of memory."""
     header = ["Users", "First point, 95%", "All runs done", "A click, median / 95%", "Peak memory"]
-    rows = [await measure_class(users) for users in class_sizes or (30, 100)]
+    rows = [await measure_class(users, processes) for users in class_sizes or (30, 100)]
     print_table(header, rows)
     if not class_sizes:
         await report_memory_growth()
 
 
 if __name__ == "__main__":
-    asyncio.run(main([int(argument) for argument in sys.argv[1:]]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("users", nargs="*", type=int, help="the sizes of the classes")
+    parser.add_argument("--processes", type=int, default=1, help="how many processes serve each class")
+    arguments = parser.parse_args()
+    asyncio.run(main(arguments.users, arguments.processes))
