@@ -5,22 +5,13 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.deck_editor import open_deck
 from tests.export.test_scene_text import OLD_TEXT, RED, WRITTEN, exported, old_deck
 from tests.support.files import written
 
 pytestmark = pytest.mark.slow
 
 ARE_DRAWN = "images => images.length && images.every((image) => image.complete && image.naturalWidth)"
-
-
-def open_deck(visit, content):
-    user = visit("/deck")
-    user.press("Open")
-    file = {"name": "deck.json", "mimeType": "", "buffer": content.encode()}
-    user.page.locator("input[type=file]").set_input_files(file)
-    user.sees("Title of scene 1")
-    user.page.keyboard.press("Escape")
-    return user
 
 
 def test_writing_on_a_slide(visit):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.scenes import Deck, Scene
+from tests.browser.deck_editor import open_deck
 
 pytestmark = pytest.mark.slow
 
@@ -20,16 +21,6 @@ def add_to_deck(user):
     user.press("Add to my deck")
     user.sees("Added to")
     user.page.keyboard.press("Escape")
-
-
-def open_deck(visit, text):
-    user = visit("/deck")
-    user.press("Open")
-    file = {"name": "deck.json", "mimeType": "application/json", "buffer": text.encode()}
-    user.page.locator("input[type=file]").set_input_files(file)
-    user.sees("Title of scene 1")
-    user.page.keyboard.press("Escape")
-    return user
 
 
 def click_legend(user, chart, name):

@@ -10,6 +10,7 @@ from gcn_core.export.tasks import iter_progress
 from gcn_core.lessons.catalogue import Settings
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.scenes import Deck, Scene
+from tests.browser.deck_editor import open_deck
 from tests.browser.visitor import Visitor
 from tests.export.test_slides import notices_in, slides_of
 from tests.support.random_decks import five_scene_deck, random_deck
@@ -81,19 +82,13 @@ def test_long_names_and_titles_have_room(faults_and_warnings):
     assert faults_and_warnings(scenes) == ({}, set())
 
 
-def open_deck(visit, scenes):
-    user = visit("/deck")
-    user.press("Open")
-    file = {"name": "d.json", "mimeType": "", "buffer": write_deck(Deck("Mine", tuple(scenes))).encode()}
-    user.page.locator("input[type=file]").first.set_input_files(file)
-    expect(user.page.locator(".gcn-card")).to_have_count(len(scenes))
-    user.page.keyboard.press("Escape")
-    return user
+def open_scenes(visit, scenes):
+    return open_deck(visit, write_deck(Deck("Mine", tuple(scenes))))
 
 
 def test_the_editor_warns_on_the_scene_until_it_is_mended(visit):
     first, *_others, model, _depth = five_scene_deck().scenes
-    user = open_deck(visit, [first, replace(model, text="Far too many words. " * 150)])
+    user = open_scenes(visit, [first, replace(model, text="Far too many words. " * 150)])
     cards = user.page.locator(".gcn-card")
     expect(cards.last).to_contain_text("⚠")
     expect(cards.first).not_to_contain_text("⚠")
@@ -112,7 +107,7 @@ def test_the_editor_warns_on_the_scene_until_it_is_mended(visit):
 def test_a_talk_is_legible_beside_its_text(visit):
     pages = ("graph", "message-passing", "matrices", "model", "depth")
     scenes = [five_scene_deck(page).scenes[index] for index, page in enumerate(pages)]
-    user = open_deck(visit, scenes)
+    user = open_scenes(visit, scenes)
     user.page.locator(".gcn-card").first.click()
     user.sees("Title of scene 1")
     user.press("Present from here")
@@ -125,7 +120,7 @@ def test_a_talk_is_legible_beside_its_text(visit):
 
 def test_a_live_training_is_legible_beside_its_text(visit):
     scene = Scene("train", Settings(graph="karate", steps=3), text="Each node averages its neighbours. " * 8)
-    user = open_deck(visit, [scene])
+    user = open_scenes(visit, [scene])
     user.press("Present")
     user.sees("was trained for 3 steps")
     user.at_rest(1)

@@ -55,15 +55,14 @@ class PlacedFigure:
     @property
     def height(self) -> float:
         """The height on the slide, with the room for a frame's name or for a player."""
-        return self.zoom * self.figure["layout"]["height"] + FRAME_TITLE_HEIGHT * bool(self.figure["frames"])
+        reserved_height = FRAME_TITLE_HEIGHT if self.figure["frames"] else 0
+        return self.zoom * self.figure["layout"]["height"] + reserved_height
 
     @property
     def lost(self) -> Content:
         """The share that it has lost of each kind of content."""
         pairs = zip(self.content, self.content_on_screen, strict=True)
-        return Content(
-            *(max(0, 1 - shown / (on_screen or 1)) * bool(on_screen) for shown, on_screen in pairs)
-        )
+        return Content(*(max(0, 1 - shown / on_screen) if on_screen else 0 for shown, on_screen in pairs))
 
     def still(self, frame: int) -> PlotlyDict:
         """Return the figure at one frame, under that frame's name."""
@@ -95,7 +94,7 @@ class FigureFitter:
     @property
     def reserved_height(self) -> float:
         """The slide's pixels that a frame's name or a player takes, whatever the zoom."""
-        return FRAME_TITLE_HEIGHT * bool(self._chart.n_frames)
+        return FRAME_TITLE_HEIGHT if self._chart.n_frames else 0
 
     def place(self, width: float, height: float) -> PlacedFigure:
         """Return the figure within this room, in the largest type that costs it nothing."""

@@ -81,7 +81,8 @@ class FigureGrid:
         height = GAP * (len(self.rows) - 1.0)
         for row in self.rows:
             caption_height = max(map(self._caption_height, row, self._column_widths(row, zoom)))
-            height += self._figure_height(row, zoom) + caption_height + GAP / 2 * bool(caption_height)
+            caption_gap = GAP / 2 if caption_height else 0
+            height += self._figure_height(row, zoom) + caption_height + caption_gap
         return height
 
     def _designed_height(self, row: _Row) -> float:

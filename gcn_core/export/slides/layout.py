@@ -157,8 +157,11 @@ def _arrangements(slide: Slide, texts: Mapping[str, Prose], top: float) -> Itera
             return  # The next column is no wider.
         start = Layout(title=None, side=side, side_width=side_width)
         above = {} if side_width else texts
-        side_cost = _NARROW_COLUMN_COST * (side_width == _SIDE_WIDTHS[-1]) + _shrinking_cost(side)
-        side_cost += _LINE_ABOVE_COST * max(0, n_lines - _FEW_LINES) * (not side_width)
+        side_cost = _shrinking_cost(side)
+        if side_width == _SIDE_WIDTHS[-1]:
+            side_cost += _NARROW_COLUMN_COST
+        if not side_width:
+            side_cost += _LINE_ABOVE_COST * max(0, n_lines - _FEW_LINES)
         for n_omitted, rows in _ever_fewer_figures(slide):
             for scale in _SCALES:
                 one = _arrange(start, above, slide, rows, top, scale)

@@ -51,7 +51,7 @@ def fit_to_talk(view: View, scene: Scene) -> View:
     if not view.rows or scene.task or trains_live(scene):
         return view
     has_column = bool(scene.text or scene.picture)
-    width = _PAGE_WIDTH * (1 - text_share(scene) * has_column)
+    width = _PAGE_WIDTH * (1 - text_share(scene)) if has_column else _PAGE_WIDTH
     words = {"question": scene.question, "answer": "" if has_column else scene.afterword}
     top = _PAGE_TOP + sum(_height_above(text, role) for role, text in words.items() if text)
     contents = tuple((chart.name, chart.caption, hash(chart.json)) for chart in view.charts)
