@@ -18,8 +18,11 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.measuring import print_table
-from gcn_core import load_graph, train
+from gcn_core import load_graph
 from gcn_core.graphs.editing import Drawing
+from gcn_core.learning.any_model import train_to_end
+from gcn_core.learning.setup import make_setup
+from gcn_core.learning.tasks.task import as_task
 from gcn_core.lessons.train.run_log import RunLog
 from gcn_core.state import codecs
 from gcn_core.state.library import Library
@@ -35,22 +38,22 @@ from tests.support.server import Server
 _ROUNDS = 9
 
 
-def fill_library(folder: Path) -> float:
-    """Write a large library into this folder, and return its size in megabytes."""
+def fill_library(folder: Path, n_graphs: int = 150, n_decks: int = 5, n_runs: int = 2000) -> float:
+    """Write a library into this folder, and return its size in megabytes."""
     database = Database(folder, Quotas())
     tab_state = TabState(Library(OWNER, database))
     karate = load_graph("karate")
     rng = np.random.default_rng(0)
-    for number in range(150):
+    for number in range(n_graphs):
         features = rng.random((karate.n_nodes, 4000))
         tab_state.editor.graphs.add(Drawing(replace(karate, features=features)), f"Graph {number}")
-    for number in range(5):
+    for number in range(n_decks):
         scene = Scene(notes=rng.bytes(4 * MEGABYTE).hex())
         tab_state.decks.add(Deck(f"Deck {number}", (scene,)))
     run_log = RunLog()
-    run_log.record(train(karate, device="cpu"))
+    run_log.record(train_to_end(as_task(karate), make_setup("tutorial"), seeds=[0], device="cpu"))
     (entry,) = run_log.rows.values()
-    for number in range(2000):
+    for number in range(n_runs):
         graph = f"graph-{number // 10}"
         run = replace(entry.run, fingerprint=graph, seed=number)
         content = codecs.RUN.encode(replace(entry, run=run))
@@ -79,8 +82,7 @@ def draw_node(page: Page, server: Server) -> float:
 
 def sign_in_as_owner(page: Page, server: Server) -> None:
     """Open the server with its owner's key, and wait for it to warm up."""
-    key = (server.home / "owner-key").read_text()
-    open_page(f"/train?key={key}", page, server)
+    open_page(f"/train?key={server.owner_key()}", page, server)
     page.wait_for_timeout(10_000)
 
 

@@ -34,7 +34,7 @@ COUNT = """new Promise((resolve) => {
 
 
 def keyed(server, path):
-    return f"{server.url}{path}?key={(server.home / 'owner-key').read_text()}"
+    return f"{server.url}{path}?key={server.owner_key()}"
 
 
 def test_the_owner_finds_their_work_on_any_port_and_a_guest_keeps_theirs(visit, server):

@@ -47,6 +47,15 @@ class Server:
         options = {"stdout": subprocess.DEVNULL, "env": env} | options
         self.process = start_server([*command, *flags.split()], self.port, **options)
 
+    def owner_key(self):
+        """Return the owner's key, which a new data folder gets just after the port has opened."""
+        path = self.home / "owner-key"
+        deadline = time.monotonic() + PATIENCE
+        while not path.exists():
+            assert time.monotonic() < deadline, "the server wrote no key"
+            time.sleep(0.02)
+        return path.read_text()
+
     def interrupt(self):
         """As Ctrl-C does. Returns the exit status."""
         self.process.send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGINT)
