@@ -277,6 +277,8 @@ class Session:
         old.has_received_hello = False
         OPEN_LIBRARIES[self.backup_secret] = self.tab_state.library
         self.tab_state.retranslate()
+        # The reloaded page has forgotten the frames that the user moved to since the last request.
+        self.editor.request_frame()
         return old.last_acknowledged
 
 

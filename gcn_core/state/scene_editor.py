@@ -145,6 +145,10 @@ class SceneEditor:
         """Apply exactly the changes that a scene holds, such as its reveal, as an export of it would."""
         self._show_settings(self.settings.with_changes(changes), changes, cue=True)
 
+    def request_frame(self) -> None:
+        """Send the animations to the frames that the current settings name."""
+        self.frame_request = FrameRequest(self.frame_request.number + 1, self.settings)
+
     def set_chart_state(self, name: str, changes: Mapping[str, Any]) -> None:
         """Change some fields of the `ChartState` of the chart with this name."""
         states = read_chart_states(self.settings.chart_states)
@@ -172,7 +176,7 @@ class SceneEditor:
         self._load_location(location)
         self.page = location.scene.page
         self.refit_count += 1
-        self._request_frame()
+        self.request_frame()
         self._example_settings = _page_example(self.page) if location.is_example else None
 
     def follow_library_change(self, before: Location, entry_id: str) -> None:
@@ -424,7 +428,7 @@ class SceneEditor:
         # A frame also changes when another setting resets it.
         has_new_frame = self.settings.model_dump(include=_FRAME_SETTINGS) != frames_before
         if cue and (has_new_frame or changes.keys() & _FRAME_SETTINGS):
-            self._request_frame()
+            self.request_frame()
 
     def _set_settings(self, settings: Settings) -> None:
         """Take the settings. If they are another task's, remember those of the task that is left."""
@@ -432,9 +436,6 @@ class SceneEditor:
         if settings.task != old.task:
             self._settings_by_task[old.task] = old.model_dump(include=Settings.task_fields())
         self.settings = settings
-
-    def _request_frame(self) -> None:
-        self.frame_request = FrameRequest(self.frame_request.number + 1, self.settings)
 
     def _swap_example(self, old_example: Mapping[str, Any], new_example: Mapping[str, Any]) -> None:
         """Replace what the last page's example has set by the new example. What the user has set stays."""

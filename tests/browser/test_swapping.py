@@ -142,3 +142,16 @@ def test_the_formula_is_set_with_the_style_sheet_of_its_own_version_of_katex(use
     assert sizes[1] == pytest.approx(0.7 * sizes[0], abs=0.1)
     root_sign = user.page.locator(".gcn-equations .sqrt path").first
     assert root_sign.evaluate("(path) => path.getBBox().height") > 0
+
+
+def test_after_a_reload_a_switch_keeps_the_layer_that_the_user_had_moved_to(visit):
+    user = visit("/depth?graph=karate")
+    slider = user.page.get_by_role("slider", name="Frame").first
+    slider.fill("6")
+    user.waits_for(lambda: "layer=6" in user.page.url)
+    user.page.reload()
+    user.at_rest()
+    user.press("row", "radio")
+    user.waits_for(lambda: "norm=row" in user.page.url)
+    user.at_rest()
+    assert slider.input_value() == "6"
