@@ -22,6 +22,8 @@ MAX_DRAWN_NODES = 3500
 _CORE_NODES = 2000
 #: A layout of more nodes than this is heavy work, which waits for a free worker.
 _MAX_QUICK_NODES = 100
+#: A component of up to this many nodes is laid out from both starts, and the less tangled result is kept.
+_MAX_UNTANGLED_NODES = 12
 #: Layouts are scaled so that this is the median distance from a node to the nearest other one.
 _SPACING = 90.0
 #: Positions from a file are left as they are if that distance is in this range.
@@ -84,7 +86,7 @@ def layout_of(graph: Graph, nodes: Array, from_distances: bool = False) -> Array
     graph : Graph
     nodes : ndarray of int, shape (m,)
     from_distances : bool
-        Whether the layout of a small graph starts from the hop distances, and not from a circle.
+        Whether the layout of a small graph always starts from the hop distances. The usual start is a circle.
 
     Returns
     -------
@@ -192,6 +194,30 @@ def _pack_components(pattern: sp.csr_array, from_distances: bool) -> Array:
 
 
 def _layout_component(pattern: sp.csr_array, from_distances: bool) -> Array:
+    """Lay out a connected graph. From a circle, even five nodes often come to rest with crossing edges."""
+    points = _layout_from_start(pattern, from_distances)
+    if from_distances or len(points) > _MAX_UNTANGLED_NODES:
+        return points
+    n_crossings = _count_crossings(pattern, points)
+    if not n_crossings:
+        return points
+    other_points = _layout_from_start(pattern, from_distances=True)
+    return other_points if _count_crossings(pattern, other_points) < n_crossings else points
+
+
+def _count_crossings(pattern: sp.csr_array, points: Array) -> int:
+    """Count the pairs of edges that cross. Each of such a pair has the other's ends on opposite sides."""
+    edges = sp.triu(pattern, k=1)
+    starts = points[edges.row]
+    directions = points[edges.col] - starts
+    to_nodes = points[None, :] - starts[:, None]
+    # Entry (e, v) is the side of edge e on which node v lies. It is 0 for the edge's own ends.
+    sides = np.sign(directions[:, [0]] * to_nodes[:, :, 1] - directions[:, [1]] * to_nodes[:, :, 0])
+    separates = sides[:, edges.row] * sides[:, edges.col] < 0
+    return int((separates & separates.T).sum()) // 2
+
+
+def _layout_from_start(pattern: sp.csr_array, from_distances: bool) -> Array:
     """Lay out a connected graph with NetworkX, with its longest axis horizontal."""
     n = pattern.shape[0]
     if n < 3:
