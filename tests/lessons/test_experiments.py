@@ -239,7 +239,7 @@ def test_a_depth_result_that_was_saved_without_ablations_opens():
         ("degrees", ["helps more"]),
         ("homophily", ["Below a homophily of about 0.35 the edges hurt"]),
         ("links", ["better than"]),
-        ("molecules", ["beats their mean", "GIN layer does better"]),
+        ("molecules", ["beats their mean", "not clearly different"]),
     ],
 )
 def test_the_stored_results_give_the_conclusions_that_are_taught(name, phrases):
