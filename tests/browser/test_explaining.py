@@ -1,10 +1,8 @@
 """Explaining a prediction, by clicks."""
 
-import pytest
 from playwright.sync_api import expect
 
 
-@pytest.mark.journey
 def test_clicks_choose_a_node_and_take_an_edge_and_a_feature_away(visit):
     user = visit("/train?view=why&graph=karate&node=8")
     user.sees("Node 8 is predicted to be")

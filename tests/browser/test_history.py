@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 from gcn_core.state.lectures import COURSE_NAME
 
 
@@ -12,7 +10,6 @@ def is_at_scene(user, page, number, deck=COURSE_NAME):
     user.at_rest(number)
 
 
-@pytest.mark.journey
 def test_back_goes_through_the_steps_and_out_of_the_course_and_forward_returns(visit):
     user = visit("/depth?graph=star")
     user.at_rest()

@@ -1,10 +1,8 @@
 """The first ten seconds, and the heading that every view has."""
 
-import pytest
 from playwright.sync_api import expect
 
 
-@pytest.mark.journey
 def test_home_learns_by_itself_and_again_after_a_click(visit):
     user = visit("/", reduced_motion="no-preference")
     step = user.page.locator(".gcn-player output")
@@ -30,7 +28,6 @@ def test_home_opens_on_the_club_whatever_graph_was_chosen(visit):
     user.page.wait_for_url("**/depth?graph=star")
 
 
-@pytest.mark.journey
 def test_the_term_beside_a_heading_opens_its_meaning(visit):
     user = visit("/depth")
     meaning = user.page.get_by_text("Each layer averages over neighbours")

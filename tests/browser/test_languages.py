@@ -1,7 +1,6 @@
 import re
 import sys
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import Visitor
@@ -29,7 +28,6 @@ def test_the_language_follows_the_browser_and_an_address_overrides_it(visit):
     assert not asked.page.locator(".gcn-persistent").count()
 
 
-@pytest.mark.journey
 def test_the_switch_loses_nothing_and_outlasts_a_reload(visit):
     user = visit("/graph?view=load")
     user.page.get_by_label("Or paste it").fill("Ann - Bob\nBob - Cy")

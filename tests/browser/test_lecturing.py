@@ -53,7 +53,6 @@ def test_a_whole_lecture_by_clicker_is_fit_for_the_back_row(visit, name):
     user.sees("Can a few labels sort")
 
 
-@pytest.mark.journey
 def test_a_clicker_goes_through_an_animation_first_and_the_notes_follow_in_their_window(visit):
     user = visit("/?present=lecture-1&scene=13")
     user.at_rest(13)
@@ -123,7 +122,6 @@ def test_a_shared_link_gives_the_same_matrix_and_nothing_else_is_shared(visit):
     visit("/matrices?graph=own").sees("is not in your library")
 
 
-@pytest.mark.journey
 def test_pictures_are_made_in_the_browser_on_white(visit):
     user = visit("/depth", color_scheme="dark")
     user.page.get_by_role("slider", name="Frame").fill("7")

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 
@@ -11,7 +10,6 @@ def click_cell(user, name, row, column):
     user.click_point("model", f"{block}.x0 + {column} * {block}.dx", f"{block}.y0 + {row} * {block}.dy")
 
 
-@pytest.mark.journey
 def test_one_step_forward_and_backward_and_typed_over(visit):
     user = visit("/model")
     user.sees("L = 0.371")

@@ -68,7 +68,6 @@ def test_clicking_a_cell_and_a_node(visit):
     user.until("a-hat", "plot.layout.shapes.length === 2")
 
 
-@pytest.mark.journey
 def test_stepping_through_a_layer(visit):
     user = visit("/message-passing?graph=six-node&features=number&node=A&norm=row")
     user.sees("aggregates them into the single vector [2.5], and updates its embedding to [1, 0]")
