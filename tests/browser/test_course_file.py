@@ -15,6 +15,7 @@ from gcn_core.state.deck_files import write_deck
 from gcn_core.state.lectures import COURSE_NAME, load_lecture
 from gcn_core.state.scenes import TEXT_PAGE, Deck, Scene
 from gcn_core.state.worksheets import build_worksheet
+from tests.browser.deck_editor import open_deck
 from tests.browser.student import LAPTOP, TABLET_ON_ITS_SIDE, UPRIGHT_TABLET, Student
 from tests.support.courses import course_html, task_scene
 
@@ -80,12 +81,7 @@ def test_each_kind_of_step_of_the_course_can_be_solved(save, enrol):
 
 def test_a_lecturer_exports_a_course_of_their_own_from_the_teach_page(visit, enrol, tmp_path):
     deck = Deck("Mine", (task_scene("cut"),))
-    lecturer = visit("/deck")
-    lecturer.press("Open")
-    upload = {"name": "mine.json", "mimeType": "", "buffer": write_deck(deck).encode()}
-    lecturer.page.locator("input[type=file]").set_input_files(upload)
-    lecturer.sees("Title of scene 1")
-    lecturer.page.keyboard.press("Escape")
+    lecturer = open_deck(visit, write_deck(deck))
     lecturer.press("Export")
     course = tmp_path / "mine.html"
     course.write_bytes(lecturer.download(lambda: lecturer.press("Web page")))

@@ -14,6 +14,7 @@ from gcn_core.export.tasks import run_export
 from gcn_core.state.deck_files import write_deck
 from gcn_core.state.scenes import Deck, Scene
 from gcn_core.state.worksheets import build_worksheet
+from tests.browser.deck_editor import upload_deck
 from tests.export.test_slides import DECK, TYPED
 from tests.export.test_worksheets import typed
 
@@ -23,16 +24,10 @@ def test_writing_a_deck_and_taking_it_away(visit):
     user, scenes = visit("/deck"), (Scene("home", title="One"), Scene("matrices", title="*Two* <b>"))
     cards = user.page.locator(".gcn-card")
 
-    def upload(text):
-        user.press("Open")
-        user.page.locator("input[type=file]").set_input_files(
-            {"name": "d.json", "mimeType": "", "buffer": text.encode()}
-        )
-
-    upload("{")
+    upload_deck(user, "{")
     user.sees("This is not a deck")
     user.page.keyboard.press("Escape")
-    upload(write_deck(Deck("Mine", scenes)))
+    upload_deck(user, write_deck(Deck("Mine", scenes)))
     expect(cards.last.locator("div")).to_have_css("background-image", re.compile("data:image/png"))
     expect(user.page.get_by_text("This is not a deck")).to_have_count(0)
     user.page.keyboard.press("Escape")

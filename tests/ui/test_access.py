@@ -46,7 +46,7 @@ def fetch(server, path, method="GET", **headers):
 
 
 def test_the_printed_key_is_traded_for_a_cookie_and_leaves_the_address(server):
-    key = (server.home / "owner-key").read_text()
+    key = server.owner_key()
     assert server.printed_address == f"{server.url}/?key={key}"
     response = fetch(server, f"/depth?graph=star&key={key}")
     assert (response.status, response.headers["location"]) == (303, "/depth?graph=star")
