@@ -22,8 +22,8 @@ MAX_DRAWN_NODES = 3500
 _CORE_NODES = 2000
 #: A layout of more nodes than this is heavy work, which waits for a free worker.
 _MAX_QUICK_NODES = 100
-#: A component of up to this many nodes is laid out from both starts, and the less tangled result is kept.
-_MAX_UNTANGLED_NODES = 12
+#: A component of up to this many nodes gets a second try at its layout if edges cross in the first.
+_MAX_NODES_TO_UNTANGLE = 12
 #: Layouts are scaled so that this is the median distance from a node to the nearest other one.
 _SPACING = 90.0
 #: Positions from a file are left as they are if that distance is in this range.
@@ -196,7 +196,7 @@ def _pack_components(pattern: sp.csr_array, from_distances: bool) -> Array:
 def _layout_component(pattern: sp.csr_array, from_distances: bool) -> Array:
     """Lay out a connected graph. From a circle, even five nodes often come to rest with crossing edges."""
     points = _layout_from_start(pattern, from_distances)
-    if from_distances or len(points) > _MAX_UNTANGLED_NODES:
+    if from_distances or len(points) > _MAX_NODES_TO_UNTANGLE:
         return points
     n_crossings = _count_crossings(pattern, points)
     if not n_crossings:
@@ -206,7 +206,7 @@ def _layout_component(pattern: sp.csr_array, from_distances: bool) -> Array:
 
 
 def _count_crossings(pattern: sp.csr_array, points: Array) -> int:
-    """Count the pairs of edges that cross. Each of such a pair has the other's ends on opposite sides."""
+    """Count the pairs of edges that cross. Two edges do if each one's line separates the other's ends."""
     edges = sp.triu(pattern, k=1)
     starts = points[edges.row]
     directions = points[edges.col] - starts
